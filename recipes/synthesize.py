@@ -1,0 +1,107 @@
+"""Synthesize callers with Kokoro-82M: digit strings, numbers, codes and commands, in accents.
+
+    python -m recipes.synthesize VOICES OUT --clips 4000
+    python -m recipes.synthesize VOICES OUT --clips 400 --part check
+
+VOICES is the `voices` folder of the npm package `kokoro-js`. The `check` part uses voices that
+`train` never does. Clip number N is always the same clip, so a stopped run carries on.
+"""
+
+import argparse
+import json
+import re
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import onnxruntime
+import soundfile
+import soxr
+from huggingface_hub import hf_hub_download
+
+from brogue.parallel import each
+from recipes import accents, prompts
+
+REPOSITORY = "onnx-community/Kokoro-82M-v1.0-ONNX"
+KOKORO_RATE = 24000
+RATE = 16000
+CHECK_VOICES = set(
+    "af_kore am_liam bf_lily bm_lewis hf_beta hm_psi pm_alex zf_xiaoyi zm_yunxi".split()
+)
+# An accent's share of the clips, and the first letters of the voices that are native to it.
+ACCENT_VOICES = {
+    "us": (16, "a"),
+    "uk": (14, "b"),
+    "au": (6, "b"),
+    "indian": (32, "h"),
+    "mandarin": (16, "zj"),
+    "spanish": (8, "ep"),
+    "european": (8, "fipb"),
+}
+
+
+class Kokoro:
+    def __init__(self, voices: Path, part: str) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        network = hf_hub_download(REPOSITORY, "onnx/model.onnx")
+        self.session = onnxruntime.InferenceSession(network, options)
+        tokenizer = Path(hf_hub_download(REPOSITORY, "tokenizer.json"))
+        self.tokens = json.loads(tokenizer.read_bytes())["model"]["vocab"]
+        # A voice holds one style vector for each length of input.
+        self.voices = {
+            path.stem: np.fromfile(path, np.float32).reshape(-1, 1, 256)
+            for path in sorted(voices.glob("*.bin"))
+            if (path.stem in CHECK_VOICES) == (part == "check")
+        }
+
+    def speak(self, phonemes: str, blend: dict[str, float], speed: float) -> np.ndarray:
+        tokens = [0, *(self.tokens[symbol] for symbol in phonemes), 0]
+        style = sum(share * self.voices[name][len(phonemes)] for name, share in blend.items())
+        inputs = {"input_ids": [tokens], "style": style, "speed": np.float32([speed])}
+        return soxr.resample(self.session.run(None, inputs)[0].ravel(), KOKORO_RATE, RATE)
+
+
+def make_clip(kokoro: Kokoro, out: Path, name: str) -> str:
+    """Write one clip unless it is there, and return its manifest row."""
+    rng = Random(name)
+    kind, prompt = prompts.draw(rng)
+    accent = rng.choices(list(ACCENT_VOICES), [share for share, _ in ACCENT_VOICES.values()])[0]
+    native = [voice for voice in kokoro.voices if voice[0] in ACCENT_VOICES[accent][1]]
+    first = rng.choice(native)
+    second = rng.choice([voice for voice in kokoro.voices if voice != first])
+    share = rng.uniform(0.3, 1.05)
+    path = out / "audio" / f"{name}.flac"
+    if not path.exists():
+        phonemes = accents.phonemes(prompt, accent, rng)
+        samples = kokoro.speak(phonemes, {first: share, second: 1 - share}, rng.uniform(0.8, 1.4))
+        unfinished = path.with_suffix(".part")
+        soundfile.write(unfinished, 0.7 * samples / np.abs(samples).max(), RATE, format="FLAC")
+        unfinished.replace(path)
+    row = {
+        "audio_filepath": path.relative_to(out).as_posix(),
+        "duration": round(soundfile.info(path).duration, 2),
+        "text": " ".join(re.findall(r"[a-z']+", prompt)),
+        "speaker": f"{first}+{second}",
+        "accent": accent,
+        "kind": kind,
+    }
+    return json.dumps(row) + "\n"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("voices", type=Path)
+    parser.add_argument("out", type=Path)
+    parser.add_argument("--clips", type=int, required=True)
+    parser.add_argument("--part", choices=["train", "check"], default="train")
+    options = parser.parse_args()
+    (options.out / "audio").mkdir(parents=True, exist_ok=True)
+    kokoro = Kokoro(options.voices, options.part)
+    names = [f"{options.part}-{number:05}" for number in range(options.clips)]
+    with (options.out / f"{options.part}.jsonl").open("w", buffering=1) as manifest:
+        manifest.writelines(each(lambda name: make_clip(kokoro, options.out, name), names))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,75 @@
+"""Word automata: what grammars, n-grams and transcripts all become before they meet a model."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+
+NO_BACKOFF = -1
+
+
+@dataclass(frozen=True, eq=False)
+class WordAutomaton:
+    """A weighted acceptor in which every arc holds a word. Costs are negative natural logs.
+
+    The only empty move is an n-gram's back-off. Several starts put many automata in one.
+    """
+
+    vocabulary: tuple[str, ...]
+    starts: np.ndarray  # int32 states
+    source: np.ndarray  # int32, for each arc
+    target: np.ndarray  # int32, for each arc
+    word: np.ndarray  # int32 index into the vocabulary, for each arc
+    cost: np.ndarray  # float32, for each arc
+    final_cost: np.ndarray  # float32, for each state; infinite unless the words may end there
+    backoff: np.ndarray  # int32, for each state: the state of its shorter history, or NO_BACKOFF
+    backoff_cost: np.ndarray  # float32, for each state
+
+    @property
+    def state_count(self) -> int:
+        return len(self.final_cost)
+
+    @classmethod
+    def from_arcs(
+        cls,
+        arcs: Iterable[tuple[int, int, str, float]],
+        finals: dict[int, float],
+        starts: Sequence[int] = (0,),
+    ) -> Self:
+        """Build from (source, target, word, cost) rows and the cost of ending in each state."""
+        sources, targets, words, costs = list(zip(*arcs, strict=True)) or [(), (), (), ()]
+        index = {word: number for number, word in enumerate(sorted(set(words)))}
+        state_count = 1 + max([*sources, *targets, *finals, *starts])
+        final_cost = np.full(state_count, np.inf, np.float32)
+        final_cost[list(finals)] = list(finals.values())
+        return cls(
+            vocabulary=tuple(index),
+            starts=np.array(starts, np.int32),
+            source=np.array(sources, np.int32),
+            target=np.array(targets, np.int32),
+            word=np.array([index[word] for word in words], np.int32),
+            cost=np.array(costs, np.float32),
+            final_cost=final_cost,
+            backoff=np.full(state_count, NO_BACKOFF, np.int32),
+            backoff_cost=np.zeros(state_count, np.float32),
+        )
+
+    @classmethod
+    def from_transcripts(cls, transcripts: Iterable[Sequence[str]]) -> Self:
+        """One chain of words, with its own start, for each transcript."""
+        arcs, finals, starts = [], {}, [0]
+        for words in transcripts:
+            states = range(starts[-1], starts[-1] + len(words) + 1)
+            arcs += [(*step, word, 0.0) for step, word in zip(pairwise(states), words, strict=True)]
+            finals[states[-1]] = 0.0
+            starts.append(states[-1] + 1)
+        return cls.from_arcs(arcs, finals, starts[:-1])
+
+    @classmethod
+    def loop(cls, vocabulary: Sequence[str], length: int | None = None) -> Self:
+        """Any string of these words: one or more, or exactly `length`."""
+        steps = list(pairwise(range(length + 1))) if length else [(0, 1), (1, 1)]
+        arcs = [(*step, word, 0.0) for step in steps for word in vocabulary]
+        return cls.from_arcs(arcs, {length or 1: 0.0})
