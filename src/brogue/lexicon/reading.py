@@ -1,0 +1,54 @@
+"""Read lexicon files in CMUdict's and Kaldi's forms."""
+
+import math
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from brogue.errors import BrogueError
+from brogue.files import read_text
+from brogue.lexicon.classes import ARPABET, without_stress
+from brogue.lexicon.lexicon import Lexicon, Pronunciation
+from brogue.lexicon.text import folded
+
+COMMENT = re.compile(r"^\s*;;;.*|(?:^|\s)#(?:\s.*|$)")
+VARIANT_NUMBER = re.compile(r"(?<=.)\(\d+\)$")
+PROBABILITY = re.compile(r"-?(?:\d+\.\d*|\.\d+|[01])(?:[eE][-+]?\d+)?")
+# Kaldi lexicons give these to words such as <unk>, beside a phone set that is otherwise ARPAbet.
+NON_SPEECH_PHONES = frozenset(["SIL", "SPN", "NSN", "LAU"])
+
+
+def read_lexicon(path: str | os.PathLike[str]) -> Lexicon:
+    """Read lines of `word [probability] phone ...`. ARPAbet loses its stress digits."""
+    rows = list(_rows(Path(path)))
+    if not rows:
+        raise BrogueError(f"{path} has no entries: write a word and its phones on each line")
+    phones = {phone for _, way in rows for phone in way.phones}
+    is_arpabet = set(without_stress(phones)) <= ARPABET | NON_SPEECH_PHONES
+    costs: dict[str, dict[tuple[str, ...], float]] = {}
+    for word, way in rows:
+        spoken = without_stress(way.phones) if is_arpabet else way.phones
+        ways = costs.setdefault(word, {})
+        ways[spoken] = min(way.cost, ways.get(spoken, math.inf))
+    return Lexicon(
+        {word: tuple(map(Pronunciation._make, ways.items())) for word, ways in costs.items()}
+    )
+
+
+def _rows(path: Path) -> Iterator[tuple[str, Pronunciation]]:
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        if fields := COMMENT.sub("", line).split():
+            word = folded(VARIANT_NUMBER.sub("", fields[0]))
+            yield word, _pronunciation(fields[1:], f"{path}, line {number}: {word!r}")
+
+
+def _pronunciation(fields: list[str], where: str) -> Pronunciation:
+    probability = 1.0
+    if fields and PROBABILITY.fullmatch(fields[0]):
+        probability, fields = float(fields[0]), fields[1:]
+    if not fields:
+        raise BrogueError(f"{where} has no phones: write them after it, with spaces between")
+    if not 0 < probability <= 1:
+        raise BrogueError(f"{where} has probability {probability:g}: give one above 0, up to 1")
+    return Pronunciation(tuple(fields), abs(math.log(probability)))
