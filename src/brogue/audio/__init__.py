@@ -1,0 +1,17 @@
+"""Audio in any common form, as mono samples at the rate a model wants."""
+
+from brogue.audio.convert import Resampler
+from brogue.audio.reading import MAX_SECONDS, Header, duration, header, load, native_rate
+from brogue.audio.sources import SUFFIXES, Source
+
+__all__ = [
+    "MAX_SECONDS",
+    "SUFFIXES",
+    "Header",
+    "Resampler",
+    "Source",
+    "duration",
+    "header",
+    "load",
+    "native_rate",
+]

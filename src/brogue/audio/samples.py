@@ -1,0 +1,74 @@
+"""Checks on the sample arrays and rates that users hand over."""
+
+from numbers import Real
+
+import numpy as np
+
+from brogue.errors import BrogueError
+
+LOWEST_RATE = 1_000
+HIGHEST_RATE = 768_000
+MOST_ARRAY_CHANNELS = 64
+# Lossy codecs and added gain overshoot 1, but not by this much.
+LOUDEST_FLOAT = 8.0
+
+
+def checked_rate(rate: object) -> int:
+    """A sample rate that a recording could have."""
+    if isinstance(rate, Real) and LOWEST_RATE <= float(rate) <= HIGHEST_RATE and rate % 1 == 0:
+        return int(float(rate))
+    raise BrogueError(
+        f"the sample rate is {rate!r}: it must be a whole number of hertz "
+        f"from {LOWEST_RATE} to {HIGHEST_RATE}"
+    )
+
+
+def as_frames(samples: object) -> np.ndarray:
+    """View samples as (frames, channels), refusing any whose scale or layout is a guess."""
+    try:
+        array = np.asarray(samples)
+    except (TypeError, ValueError) as error:
+        raise BrogueError(f"the samples are not an array of numbers: {error}") from error
+    has_full_scale = array.dtype.kind == "f" or (array.dtype.kind in "iu" and array.itemsize < 8)
+    if not has_full_scale:
+        raise BrogueError(
+            f"samples of type {array.dtype} have no known full scale: "
+            "pass int16, or floats from -1 to 1"
+        )
+    if array.ndim == 1:
+        return array[:, None]
+    if array.ndim != 2 or not 1 <= array.shape[1] <= MOST_ARRAY_CHANNELS:
+        raise BrogueError(
+            f"the samples have shape {array.shape}: pass (frames,) or (frames, channels)"
+        )
+    return array
+
+
+def as_floats(block: np.ndarray) -> np.ndarray:
+    """Float32 on which full scale is 1."""
+    if block.dtype.kind == "f":
+        _check_floats(block)
+        return block.astype(np.float32, copy=False)
+    half_range = 2.0 ** (8 * block.itemsize - 1)
+    silence = half_range if block.dtype.kind == "u" else 0.0
+    return (block.astype(np.float32) - silence) / half_range
+
+
+def check_not_widened(samples: np.ndarray) -> None:
+    """Refuse 16-bit values in a 32-bit type, which scaling by type would turn into silence."""
+    if samples.dtype == np.int32 and samples.any() and _peak(samples) <= 2**15:
+        raise BrogueError("the int32 samples are on the 16-bit scale: pass them as int16")
+
+
+def _check_floats(block: np.ndarray) -> None:
+    peak = _peak(block)
+    if not np.isfinite(peak):
+        raise BrogueError("some samples are NaN or infinite: repair what produced them")
+    if peak > LOUDEST_FLOAT:
+        raise BrogueError(
+            f"float samples reach {peak:g} but must lie from -1 to 1: divide 16-bit values by 32768"
+        )
+
+
+def _peak(block: np.ndarray) -> float:
+    return max(float(block.max()), -float(block.min())) if block.size else 0.0

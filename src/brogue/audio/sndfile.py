@@ -1,0 +1,121 @@
+"""WAV, FLAC, Ogg, SPHERE, AIFF, AU and headerless audio, decoded by libsndfile."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from typing import IO
+
+import numpy as np
+import soundfile
+
+from brogue.audio.spool import Spool
+from brogue.audio.track import BLOCK_SAMPLES, TRUNCATED, Track
+from brogue.errors import BrogueError
+
+SIGNATURES = (b"RIFF", b"RIFX", b"RF64", b"fLaC", b"OggS", b"NIST_1A", b"FORM", b".snd")
+UNKNOWN_FRAMES = 2**63 - 1
+# A program that writes to a pipe cannot go back to fill in the length, so it puts about 2 or 4 GiB.
+PLACEHOLDER_BYTES = 0x7F00_0000
+
+# libsndfile shortens a truncated file to what is there, and says so only in its log.
+_SHORT_DATA = re.compile(r"(?:data|SSND|Data Size) *: (\d+) \(should be (\d+)\)")
+_SHORT_RF64 = re.compile(r"count (\d+) does not match value from 'ds64' chunk of (\d+)")
+_CUT_OGG_PAGE = re.compile(r"end-of-stream.*junk after the last page", re.IGNORECASE | re.DOTALL)
+_SPHERE_FRAMES = re.compile(rb"\ANIST_1A.*?sample_count -i (\d+)", re.DOTALL)
+
+
+class _Sound(soundfile.SoundFile):
+    """Reads straight on. SoundFile seeks around every read, which restarts a lossy decoder."""
+
+    def seekable(self) -> bool:
+        return False
+
+    def skip(self, frames: int) -> None:
+        if super().seekable():
+            self.seek(frames)
+        else:
+            for done in range(0, frames, BLOCK_SAMPLES):
+                self.read(min(BLOCK_SAMPLES, frames - done), "int16")
+
+
+@contextmanager
+def open_headed(file: IO[bytes], head: bytes) -> Iterator[Track]:
+    """Open a file that starts with one of `SIGNATURES`. `head` is its first bytes."""
+    with ExitStack() as stack:
+        if (offset := _unfilled_wav_length(file, head)) is not None:
+            file = stack.enter_context(Spool(file))
+            file.seek(offset)
+            file.write(b"\xff\xff\xff\xff")
+            file.seek(0)
+        sound = stack.enter_context(_opened(file))
+        if _is_truncated(sound, head):
+            raise BrogueError(TRUNCATED)
+        yield _track(sound)
+
+
+@contextmanager
+def open_headerless(file: IO[bytes], encoding: str, rate: int) -> Iterator[Track]:
+    """Open bare mono samples in one of libsndfile's subtypes."""
+    endian = "LITTLE" if encoding == "PCM_16" else "FILE"
+    with _opened(
+        file, format="RAW", subtype=encoding, samplerate=rate, channels=1, endian=endian
+    ) as sound:
+        yield _track(sound)
+
+
+@contextmanager
+def _opened(file: IO[bytes], **layout: str | int) -> Iterator[_Sound]:
+    # libsndfile closes a descriptor that it cannot make sense of, so it gets its own.
+    handle = file if isinstance(file, Spool) else os.dup(file.fileno())
+    try:
+        with _Sound(handle, **layout) as sound:
+            yield sound
+    except soundfile.LibsndfileError as error:
+        cause = error.error_string.removeprefix("Error : ").rstrip(". ")
+        raise BrogueError(
+            f"the audio is truncated, damaged or in an unknown encoding ({cause}): "
+            "copy it again, or convert it to PCM WAV"
+        ) from error
+
+
+def _track(sound: _Sound) -> Track:
+    frames = None if sound.frames == UNKNOWN_FRAMES else sound.frames
+    return Track(sound.samplerate, sound.channels, frames, partial(_blocks, sound))
+
+
+def _blocks(sound: _Sound, first: int) -> Iterator[np.ndarray]:
+    if first:
+        sound.skip(first)
+    left = sound.frames - first
+    while left > 0:
+        block = sound.read(min(left, BLOCK_SAMPLES // sound.channels), "float32", always_2d=True)
+        if not len(block):
+            break
+        left -= len(block)
+        yield block
+    if left > 0 and sound.frames != UNKNOWN_FRAMES:
+        raise BrogueError(TRUNCATED)
+
+
+def _unfilled_wav_length(file: IO[bytes], head: bytes) -> int | None:
+    """Where a WAV header says "no samples" although samples follow it."""
+    chunk = head.find(b"data\0\0\0\0") if head.startswith(b"RIFF") else -1
+    if chunk < 0 or chunk != head.find(b"data"):
+        return None
+    size = file.seek(0, os.SEEK_END)
+    file.seek(0)
+    was_finished = int.from_bytes(head[4:8], "little") + 8 == size
+    return None if was_finished else chunk + 4
+
+
+def _is_truncated(sound: _Sound, head: bytes) -> bool:
+    log = sound.extra_info
+    if found := _SHORT_DATA.search(log):
+        return int(found[2]) < int(found[1]) < PLACEHOLDER_BYTES
+    if found := _SHORT_RF64.search(log):
+        return int(found[1]) < int(found[2])
+    if promised := _SPHERE_FRAMES.match(head):
+        return sound.frames < float(promised[1])
+    return sound.format == "OGG" and _CUT_OGG_PAGE.search(log) is not None

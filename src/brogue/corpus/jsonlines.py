@@ -1,0 +1,27 @@
+"""JSON Lines manifests, as NeMo writes them."""
+
+import json
+from pathlib import Path
+
+from brogue.corpus.rows import BadRow, Row, Rows, cell_names, numbered_lines
+from brogue.errors import BrogueError
+
+
+def read_json_lines(path: Path) -> Rows:
+    folders = (path.absolute().parent,)
+    for origin, line in numbered_lines(path):
+        try:
+            yield Row(origin, _cells(line), folders)
+        except BrogueError as error:
+            yield BadRow(origin, str(error))
+
+
+def _cells(line: str) -> dict[str, object]:
+    try:
+        record = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        cause = getattr(error, "msg", "too large")
+        raise BrogueError(f"not valid JSON ({cause}): write one object on each line") from error
+    if not isinstance(record, dict):
+        raise BrogueError('not a JSON object: write {"audio_filepath": ..., "text": ...}')
+    return dict(zip(cell_names(tuple(record)), record.values(), strict=True))

@@ -1,0 +1,28 @@
+"""One transcribed stretch of audio."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from brogue.audio import load
+
+
+@dataclass(frozen=True)
+class Utterance:
+    id: str  # unique in its corpus, and safe as a relative file name
+    audio: Path
+    words: tuple[str, ...]  # empty for a clip without speech
+    duration: float
+    speaker: str
+    accent: str | None = None
+    start: float = 0.0
+    end: float | None = None
+    channel: int | None = None
+    fields: Mapping[str, object] = field(default_factory=dict, hash=False)  # the other columns
+    origin: str = ""  # file:line, for messages
+
+    def samples(self, rate: int) -> np.ndarray:
+        """The utterance as mono float32 at `rate`."""
+        return load(self.audio, rate, channel=self.channel, start=self.start, end=self.end)

@@ -1,0 +1,71 @@
+"""Work on a Dask cluster."""
+
+import pickle
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, Future
+from contextlib import closing, contextmanager
+
+import cloudpickle
+import dask
+from distributed import Client, KilledWorker
+from distributed.client import ClosedClientError
+from distributed.comm import CommClosedError
+
+from brogue.errors import BrogueError
+from brogue.parallel.threads import run_item
+from brogue.parallel.window import R, T, in_order
+
+CONNECT_SECONDS = 3
+FIRST_WORKER_SECONDS = 60
+
+
+@contextmanager
+def connected(address: str) -> Iterator[Client]:
+    """A client of the scheduler at `address`, once it has a worker."""
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise BrogueError(
+            f"cannot reach a Dask scheduler at {address}: "
+            "check the address, or start one with `dask scheduler`"
+        ) from error
+    # Dask would advise scattering a large model, but scattered data dies with its worker.
+    quiet = dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"})
+    with quiet, closing(client):
+        _await_worker(client, address)
+        yield client
+
+
+def on_cluster(client: Client, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """Map on the cluster's workers, sending `function` once."""
+    try:
+        # The scheduler keeps a task's arguments, so it can make `function` again for any worker.
+        shared = client.submit(pickle.loads, cloudpickle.dumps(function), pure=False)
+
+        def submit(item: T) -> Future[R]:
+            return client.submit(_work, shared, cloudpickle.dumps(item), pure=False)
+
+        yield from in_order(submit, items, max(1, sum(client.nthreads().values())))
+    except KilledWorker as error:
+        raise BrogueError(
+            "the same item killed several Dask workers: give them more memory"
+        ) from error
+    except (CancelledError, ClosedClientError, CommClosedError) as error:
+        raise BrogueError(
+            "the connection to the Dask scheduler was lost: start it and run this again"
+        ) from error
+
+
+def _work(function: Callable[[T], R], pickled_item: bytes) -> R:
+    """Items come pickled, or Dask would take their tuples for tasks and their strings for keys."""
+    return run_item(function, threading.Event(), pickle.loads(pickled_item))
+
+
+def _await_worker(client: Client, address: str) -> None:
+    try:
+        client.wait_for_workers(1, timeout=FIRST_WORKER_SECONDS)
+    except TimeoutError as error:
+        raise BrogueError(
+            f"the Dask scheduler at {address} has no workers: run `dask worker {address}`"
+        ) from error
