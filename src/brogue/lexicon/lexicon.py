@@ -2,18 +2,21 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 from brogue.errors import BrogueError, some
 from brogue.lexicon import cmudict, g2p
 from brogue.lexicon.classes import ARPABET, without_stress
+from brogue.storage import storable
 
 
+@storable
 class Pronunciation(NamedTuple):
     phones: tuple[str, ...]
     cost: float = 0.0  # negative natural log
 
 
+@storable
 @dataclass(frozen=True)
 class Lexicon:
     """Words and their phones. With `english`, CMUdict and then spelling rules fill the gaps."""
@@ -46,21 +49,6 @@ class Lexicon:
         self.require(wanted)
         added = {word: self.pronunciations(word) for word in wanted}
         return replace(self, entries={**self.entries, **added})
-
-    def to_json(self) -> dict[str, Any]:
-        entries = {
-            word: [{"phones": list(way.phones), "cost": way.cost} for way in ways]
-            for word, ways in self.entries.items()
-        }
-        return {"english": self.english, "entries": entries}
-
-    @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> Self:
-        entries = {
-            word: tuple(Pronunciation(tuple(way["phones"]), float(way["cost"])) for way in ways)
-            for word, ways in data["entries"].items()
-        }
-        return cls(entries, bool(data["english"]))
 
     def _remedy(self) -> str:
         if not self.english:

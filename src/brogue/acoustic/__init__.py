@@ -1,0 +1,1 @@
+"""Scorers: features in, a log score for each tied state out."""

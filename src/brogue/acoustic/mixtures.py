@@ -1,0 +1,141 @@
+"""Mixtures of diagonal Gaussians, one for each tied state."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar, Self
+
+import numpy as np
+
+from brogue.acoustic.base import Scoring
+from brogue.compiled import kernel
+from brogue.ragged import members, offsets_of
+from brogue.storage import storable
+
+# Gaussians times frames in one matrix product: the result should stay in the processor's cache.
+BLOCK_SCORES = 1 << 19
+
+
+@storable
+@dataclass(frozen=True, eq=False)
+class Mixtures:
+    offsets: np.ndarray  # state s owns the Gaussians from offsets[s] up to offsets[s + 1]
+    weights: np.ndarray
+    means: np.ndarray
+    variances: np.ndarray
+
+    stride: ClassVar[int] = 1
+
+    def __post_init__(self) -> None:
+        for name in ("weights", "means", "variances"):
+            object.__setattr__(self, name, np.asarray(getattr(self, name), np.float32))
+        shape = (len(self.weights), self.dimension)
+        if not (self.means.shape == self.variances.shape == shape and self.offsets[-1] == shape[0]):
+            raise ValueError("the Gaussians' arrays differ in size")
+        if self.offsets[0] or (self.sizes < 1).any() or not (self.variances > 0).all():
+            raise ValueError("a state has no Gaussians, or a variance is not positive")
+
+    @classmethod
+    def single(cls, means: np.ndarray, variances: np.ndarray) -> Self:
+        """One Gaussian for each state."""
+        return cls(np.arange(len(means) + 1), np.ones(len(means)), means, variances)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Mixtures"]) -> Self:
+        """The states of all the parts, one after another."""
+        return cls(
+            offsets_of(np.concatenate([part.sizes for part in parts])),
+            np.concatenate([part.weights for part in parts]),
+            np.concatenate([part.means for part in parts]),
+            np.concatenate([part.variances for part in parts]),
+        )
+
+    @property
+    def state_count(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def dimension(self) -> int:
+        return int(self.means.shape[1])
+
+    @property
+    def parameter_count(self) -> int:
+        return self.weights.size + self.means.size + self.variances.size
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return np.diff(self.offsets)
+
+    @cached_property
+    def owners(self) -> np.ndarray:
+        """The state of each Gaussian."""
+        return np.repeat(np.arange(self.state_count), self.sizes)
+
+    @cached_property
+    def coefficients(self) -> np.ndarray:
+        """A Gaussian's weighted log density is its row here times `expanded(x)`."""
+        precisions = 1 / self.variances
+        spread = (np.log(2 * np.pi * self.variances) + self.means**2 * precisions).sum(axis=1)
+        constants = np.log(self.weights) - spread / 2
+        return np.column_stack([self.means * precisions, -precisions / 2, constants])
+
+    def select(self, states: np.ndarray) -> Self:
+        """Mixtures for these states, in this order. A state may come twice."""
+        _, kept = members(self.offsets, states)
+        offsets = offsets_of(self.sizes[states])
+        return type(self)(offsets, self.weights[kept], self.means[kept], self.variances[kept])
+
+    def score(self, features: np.ndarray) -> np.ndarray:
+        """The log likelihood of each frame in each state."""
+        empty = np.empty((0, self.state_count), np.float32)
+        return np.concatenate([empty, *self.start()(features, last=True)])
+
+    def start(self, states: np.ndarray | None = None) -> Scoring:
+        coefficients, offsets = self.coefficients, self.offsets
+        if states is not None:
+            coefficients = coefficients[members(offsets, states)[1]]
+            offsets = offsets_of(self.sizes[states])
+        block = int(np.clip(BLOCK_SCORES // len(coefficients) // 32 * 32, 96, 512))
+
+        def blocks(features: np.ndarray, last: bool) -> Iterator[np.ndarray]:
+            for start in range(0, len(features), block):
+                densities = coefficients @ expanded(features[start : start + block]).T
+                peaks, sums = _sum_mixtures(densities, offsets)
+                peaks += np.log(sums, out=sums)
+                yield np.ascontiguousarray(peaks.T)
+
+        return blocks
+
+
+def expanded(features: np.ndarray) -> np.ndarray:
+    """Each frame x as (x, x², 1). Scores are linear in this, and statistics are sums of it."""
+    ones = np.ones((len(features), 1), np.float32)
+    return np.concatenate([features, features * features, ones], axis=1, dtype=np.float32)
+
+
+@kernel
+def _sum_mixtures(densities: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each state and frame, the best log density and the sum of all relative to it."""
+    frames = densities.shape[1]
+    peaks = np.empty((len(offsets) - 1, frames), np.float32)
+    sums = np.empty_like(peaks)
+    one, half, sixth = np.float32(1), np.float32(1 / 2), np.float32(1 / 6)
+    for state in range(len(offsets) - 1):
+        peak, total = peaks[state], sums[state]
+        for frame in range(frames):
+            peak[frame], total[frame] = densities[offsets[state], frame], 0
+        for gaussian in range(offsets[state] + 1, offsets[state + 1]):
+            density = densities[gaussian]
+            for frame in range(frames):
+                peak[frame] = density[frame] if density[frame] > peak[frame] else peak[frame]
+        for gaussian in range(offsets[state], offsets[state + 1]):
+            density = densities[gaussian]
+            for frame in range(frames):
+                # exp(x) as a cubic in x/32, squared five times. Unlike exp, this vectorizes.
+                x = (density[frame] - peak[frame]) * np.float32(1 / 32)
+                x = x if x > -half else -half
+                power = one + x * (one + x * (half + x * sixth))
+                for _ in range(5):
+                    power *= power
+                total[frame] += power
+    return peaks, sums

@@ -1,0 +1,1 @@
+"""Alignments, statistics that add, and the estimates made from them."""

@@ -1,0 +1,66 @@
+"""What all front ends share."""
+
+from typing import ClassVar, Protocol
+
+import numpy as np
+
+FRAMES_PER_SECOND = 100
+
+
+class FrontEnd(Protocol):
+    causal: ClassVar[bool]  # whether a frame's features depend on that frame's samples alone
+    window_seconds: ClassVar[float]
+
+    @property
+    def sample_rate(self) -> int: ...
+
+    @property
+    def dimension(self) -> int: ...
+
+    def __call__(self, samples: np.ndarray) -> np.ndarray: ...
+
+
+def frame_sizes(front_end: FrontEnd) -> tuple[int, int]:
+    """Samples in a window, and between the starts of two."""
+    rate = front_end.sample_rate
+    return round(front_end.window_seconds * rate), rate // FRAMES_PER_SECOND
+
+
+def frames_of(samples: np.ndarray, front_end: FrontEnd) -> np.ndarray:
+    """Overlapping windows, as a view. Samples that do not fill one are left out."""
+    window, hop = frame_sizes(front_end)
+    count = max(0, (len(samples) - window) // hop + 1)
+    step = samples.strides[0]
+    return np.lib.stride_tricks.as_strided(samples, (count, window), (hop * step, step), False)
+
+
+def in_blocks(rows: np.ndarray, size: int) -> list[np.ndarray]:
+    """At least one block, even of no rows, so that the results can always be joined."""
+    return [rows[start : start + size] for start in range(0, max(len(rows), 1), size)]
+
+
+def power_spectra(frames: np.ndarray, window: np.ndarray, size: int) -> np.ndarray:
+    spectra = np.fft.rfft(frames * window, size)
+    return spectra.real**2 + spectra.imag**2
+
+
+def triangular_filters(edges: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
+    """A column for each filter; filter i peaks at edges[i + 1] and ends at its neighbours."""
+    filters = [np.interp(frequencies, edges[i : i + 3], [0, 1, 0]) for i in range(len(edges) - 2)]
+    return np.array(filters, np.float32).T
+
+
+def with_derivatives(static: np.ndarray, reach: int = 2) -> np.ndarray:
+    """Append first and second derivatives, each a regression over `reach` frames either side."""
+    first = _slope(static, reach)
+    return np.concatenate([static, first, _slope(first, reach)], axis=1)
+
+
+def _slope(rows: np.ndarray, reach: int) -> np.ndarray:
+    count = len(rows)
+    padded = np.concatenate([rows[:1]] * reach + [rows] + [rows[-1:]] * reach)
+    norm = 2 * sum(lag**2 for lag in range(1, reach + 1))
+    slope = np.zeros_like(rows)
+    for lag in range(1, reach + 1):
+        slope += lag / norm * (padded[reach + lag :][:count] - padded[reach - lag :][:count])
+    return slope

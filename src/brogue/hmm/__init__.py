@@ -1,0 +1,1 @@
+"""The shape of the hidden Markov models: units in context, their tied states and durations."""

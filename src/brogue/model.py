@@ -1,0 +1,147 @@
+"""Everything that recognition needs, in one immutable object and one file."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from brogue import storage
+from brogue.acoustic.base import Scorer
+from brogue.acoustic.mixtures import Mixtures
+from brogue.acoustic.network import Network
+from brogue.errors import BrogueError
+from brogue.features.base import FRAMES_PER_SECOND, FrontEnd
+from brogue.features.logmel import LogMel
+from brogue.features.lpc import LpcCepstra
+from brogue.graph import Graph, compile_graph
+from brogue.hmm.durations import Durations
+from brogue.hmm.tree import ContextTree
+from brogue.language.automaton import WordAutomaton
+from brogue.lexicon import Lexicon
+from brogue.search import Search, Tuning
+from brogue.search.confidence import Calibration
+
+BUNDLED = {name: Path(__file__).parent / "data" / f"{name}.brogue" for name in ("default", "gmm")}
+FRONT_ENDS = (LogMel, LpcCepstra)
+SCORERS = (Mixtures, Network)
+
+
+@storage.storable
+@dataclass(frozen=True, eq=False)
+class Model:
+    front_end: FrontEnd
+    tree: ContextTree
+    durations: Durations
+    scorer: Scorer
+    lexicon: Lexicon
+    tuning: Tuning = field(default_factory=Tuning)
+    calibration: Calibration = field(default_factory=Calibration)
+    about: Mapping[str, Any] = field(default_factory=dict)  # for people: `brogue info` prints it
+
+    def __post_init__(self) -> None:
+        # The compiled search checks no index, so parts that disagree must never reach it.
+        if not (isinstance(self.front_end, FRONT_ENDS) and isinstance(self.scorer, SCORERS)):
+            raise TypeError("unknown front end or scorer")
+        if not self.tree.state_count == self.scorer.state_count == len(self.durations.stay):
+            raise ValueError("the tree, scorer and durations have different numbers of states")
+        if self.front_end.dimension != self.scorer.dimension:
+            raise ValueError("the scorer does not fit the front end")
+
+    @property
+    def frame_seconds(self) -> float:
+        """Of the search."""
+        return self.scorer.stride / FRAMES_PER_SECOND
+
+    @property
+    def mixtures(self) -> Mixtures:
+        if not isinstance(self.scorer, Mixtures):
+            raise BrogueError("this needs a Gaussian model, such as `gmm`, not a neural one")
+        return self.scorer
+
+    def compile(self, automaton: WordAutomaton) -> Graph:
+        costs = (self.tuning.word_cost, self.tuning.silence_cost)
+        return compile_graph(automaton, self.lexicon, self.tree, *costs)
+
+    def search(
+        self,
+        graph: Graph,
+        features: np.ndarray,
+        *,
+        tuning: Tuning | None = None,
+        start: int = 0,
+        states: np.ndarray | None = None,
+        traces_states: bool = False,
+    ) -> Search:
+        """Search a whole recording, scoring only `states` if they are given."""
+        search = Search(
+            graph,
+            self.durations,
+            tuning or self.tuning,
+            start=start,
+            states=states,
+            traces_states=traces_states,
+        )
+        for scores in self.scorer.start(states)(features, last=True):
+            search.advance(scores)
+        return search
+
+    def seconds(self, start: np.ndarray, end: np.ndarray, duration: float) -> np.ndarray:
+        """Rows of start and end times for consecutive words that the search put at these frames."""
+        start, end = start * self.frame_seconds, end * self.frame_seconds
+        before, after = self.tuning.margins
+        start, end = start - before, end + after
+        overlap = np.maximum(end[:-1] - start[1:], 0) / 2
+        end[:-1] -= overlap
+        start[1:] += overlap
+        return np.clip(np.column_stack([start, end]), 0, duration).round(3)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        storage.save(self, Path(path))
+
+
+@storage.storable
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    """A model for each accent. All listen and the top score wins, unless a classifier picks one."""
+
+    members: Mapping[str, Model]  # by accent, all with the same front end
+    classifier: Mixtures | None = None  # a state for each member
+    about: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def lexicon(self) -> Lexicon:
+        """The members know the same words."""
+        return next(iter(self.members.values())).lexicon
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        storage.save(self, Path(path))
+
+
+def load_system(source: str | os.PathLike[str]) -> Model | Ensemble:
+    """Open "default", "gmm" or a model file."""
+    if isinstance(source, str) and source in BUNDLED:
+        return _bundled(source)
+    path = Path(source)
+    if not path.exists():
+        raise BrogueError(f"there is no model {source}: give a model file, `default` or `gmm`")
+    system = storage.load(path)
+    if not isinstance(system, Model | Ensemble):
+        raise BrogueError(f"{path} is not a Brogue model: make one with `brogue train`")
+    return system
+
+
+def load_model(source: str | os.PathLike[str]) -> Model:
+    """Like `load_system`, for work that needs a single model."""
+    system = load_system(source)
+    if isinstance(system, Ensemble):
+        raise BrogueError(f"{source} holds a model for each accent: give a single model")
+    return system
+
+
+@cache
+def _bundled(name: str) -> Model | Ensemble:
+    return load_system(BUNDLED[name])

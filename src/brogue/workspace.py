@@ -1,0 +1,70 @@
+"""A folder of finished steps, so that long work carries on after it is stopped."""
+
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TypeVar
+
+import numpy as np
+
+from brogue import storage
+from brogue.corpus import Utterance
+from brogue.files import replacing
+from brogue.ragged import Ragged
+
+Step = TypeVar("Step")
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """Every file appears whole or not at all. A cluster's workers must all see the folder."""
+
+    folder: Path
+
+    def inside(self, *inputs: object) -> "Workspace":
+        """A part that belongs to these inputs, so that other inputs never find its steps."""
+        return Workspace(self.folder / storage.fingerprint(inputs))
+
+    def step(self, name: str, compute: Callable[[], Step]) -> Step:
+        """Compute a storable result, unless an earlier run did."""
+        path = self.folder / name
+        if not path.exists():
+            storage.save(compute(), path)
+        result: Step = storage.load(path)
+        return result
+
+    def rows(self, name: str, compute: Callable[[], Ragged]) -> Ragged:
+        """Like `step`, for bulk data: the values stay on disk and are paged in as they are read."""
+        if not self._paths(name)[-1].exists():
+            rows = compute()
+            for path, array in zip(self._paths(name), (rows.values, rows.offsets), strict=True):
+                with replacing(path) as unfinished:
+                    np.save(unfinished, array)
+        return self.stored_rows(name)
+
+    def stored_rows(self, name: str) -> Ragged:
+        values, offsets = self._paths(name)
+        return Ragged(np.asarray(np.load(values, mmap_mode="r")), np.load(offsets))
+
+    def _paths(self, name: str) -> list[Path]:
+        return [self.folder / f"{name}.{part}.npy" for part in ("values", "offsets")]
+
+
+@contextmanager
+def workspace_for(output: Path | None) -> Iterator[Workspace]:
+    """A workspace beside `output` that stays until the block ends well, or a temporary one."""
+    if output is None:
+        with TemporaryDirectory(prefix="brogue-") as folder:
+            yield Workspace(Path(folder))
+    else:
+        workspace = Workspace(output.absolute().with_name(f".{output.absolute().name}.unfinished"))
+        yield workspace
+        shutil.rmtree(workspace.folder, ignore_errors=True)
+
+
+def identity(utterances: Iterable[Utterance]) -> list[str]:
+    """For `Workspace.inside`: changes when a row or its audio file does."""
+    return [f"{utterance} {utterance.audio.stat().st_mtime_ns}" for utterance in utterances]
