@@ -1,0 +1,40 @@
+"""The corpora that a bundled model may train on, less the speakers kept out to check it."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from brogue.corpus import Utterance, hold_out, read_corpus
+from recipes.prompts import DIGITS
+
+SPEECH = ("librispeech", "speechocean", "an4", "speech-commands", "audiomnist")
+KEPT_OUT = {"speechocean": 0.08, "an4": 0.08, "speech-commands": 0.08, "noise": 0.15}
+DIGIT_WORDS = {*DIGITS, "oh", "nought", "double", "triple"}
+
+
+@dataclass(frozen=True)
+class Corpora:
+    train: dict[str, list[Utterance]]
+    check: dict[str, list[Utterance]]
+
+
+def read_corpora(corpora: Path, synthetic: Path) -> Corpora:
+    train, check = {}, {}
+    for name in (*SPEECH, "noise"):
+        train[name] = read_corpus(corpora / name / "train.jsonl")
+        if name in KEPT_OUT:
+            train[name], check[name] = hold_out(train[name], KEPT_OUT[name])
+    train["an4"] = [_with_letter_a(utterance) for utterance in train["an4"]]
+    train["synthetic"] = read_corpus(synthetic / "train.jsonl")
+    check["synthetic"] = read_corpus(synthetic / "check.jsonl")
+    return Corpora(train, check)
+
+
+def is_digits(utterance: Utterance) -> bool:
+    return bool(utterance.words) and DIGIT_WORDS.issuperset(utterance.words)
+
+
+def _with_letter_a(utterance: Utterance) -> Utterance:
+    """AN4's "a" is the letter, which CMUdict spells "ay"."""
+    return replace(
+        utterance, words=tuple("ay" if word == "a" else word for word in utterance.words)
+    )

@@ -1,0 +1,1 @@
+"""Trainers: corpora in, models out."""

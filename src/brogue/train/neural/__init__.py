@@ -1,0 +1,1 @@
+"""Training the neural scorer. Everything here needs the `neural` extra."""

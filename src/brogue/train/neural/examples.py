@@ -1,0 +1,116 @@
+"""An endless supply of training examples, each a recording damaged in a new way."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from brogue.acoustic.network import OVERLAP, end_padding, silence
+from brogue.corpus import Utterance
+from brogue.features.logmel import BANDS, LogMel
+from brogue.train import augment
+from brogue.train.recordings import recordings
+from brogue.train.sounds import not_speech
+from brogue.workspace import Workspace
+
+JOINED_WORDS = (2, 9)
+NOT_SPEECH_SHARE = 0.02  # of the audio: tones, tunes and silence
+
+
+@dataclass(frozen=True)
+class Source:
+    utterances: Sequence[Utterance]  # those with no words also serve as background noise
+    share: float  # of the audio heard, relative to the other sources
+    joined: bool = False  # whether to string its single words together
+
+
+@dataclass(frozen=True)
+class Example:
+    features: np.ndarray  # padded as the network's scorer pads a recording
+    words: tuple[str, ...]
+
+
+class Examples:
+    def __init__(
+        self, sources: Sequence[Source], telephone: augment.Telephone, workspace: Workspace
+    ) -> None:
+        self._sources = sources
+        self._telephone = telephone
+        self._audio = [recordings(source.utterances, workspace) for source in sources]
+        self._chances = [_chances(source) for source in sources]
+        self._noises = [
+            samples
+            for source, audio in zip(sources, self._audio, strict=True)
+            for utterance, samples in zip(source.utterances, audio, strict=True)
+            if not utterance.words
+        ]
+        draws = [source.share / _usual_seconds(source) for source in sources]
+        draws.append(NOT_SPEECH_SHARE * sum(source.share for source in sources) / 2.5)
+        self._draws = np.array(draws) / sum(draws)
+
+    def batch(self, seconds: float, rng: np.random.Generator) -> list[Example]:
+        examples = []
+        while seconds > 0:
+            samples, words = self._draw(rng)
+            features = LogMel()(self._telephone(samples, self._noises, rng))
+            examples.append(Example(padded(_masked(_stretched(features, rng), rng)), words))
+            seconds -= len(examples[-1].features) / 100
+        return examples
+
+    def _draw(self, rng: np.random.Generator) -> tuple[np.ndarray, tuple[str, ...]]:
+        number = rng.choice(len(self._draws), p=self._draws)
+        if number == len(self._sources):
+            return not_speech(rng), ()
+        source, chances = self._sources[number], self._chances[number]
+        count = rng.integers(*JOINED_WORDS) if source.joined else 1
+        picks = rng.choice(len(chances), count, p=chances)
+        clips = [self._audio[number][pick].astype(np.float32) for pick in picks]
+        words = tuple(word for pick in picks for word in source.utterances[pick].words)
+        return augment.string_together(clips, rng) if source.joined else _cut(clips[0], rng), words
+
+
+def padded(features: np.ndarray) -> np.ndarray:
+    return np.concatenate([silence(OVERLAP), features, silence(end_padding(len(features)))])
+
+
+def _usual_seconds(source: Source) -> float:
+    words = np.mean(JOINED_WORDS) * 0.8 if source.joined else 1
+    return float(words * np.mean([utterance.duration for utterance in source.utterances]))
+
+
+def _chances(source: Source) -> np.ndarray:
+    """Draw common transcripts less often than they occur, or the network learns to guess them."""
+    counts = Counter(utterance.words for utterance in source.utterances)
+    power = -0.8 if source.joined else -0.6
+    chances = np.array([counts[utterance.words] ** power for utterance in source.utterances])
+    return chances / chances.sum()
+
+
+def _cut(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Some callers are cut off close to the speech, and some wait before they speak."""
+    if len(samples) and rng.random() < 0.25:
+        samples = augment.trim(samples, rng.uniform(25, 40))
+    wait = rng.exponential(0.4 if rng.random() < 0.2 else 0.02) + 0.03
+    return np.concatenate([np.zeros(int(wait * augment.RATE), np.float32), samples])
+
+
+def _stretched(features: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Change the tempo but not the voice."""
+    if len(features) < 2:
+        return features
+    times = np.arange(0, len(features) - 1, np.exp(rng.normal(-0.03, 0.12)))
+    before, part = times.astype(int), (times % 1).astype(np.float32)[:, None]
+    return features[before] * (1 - part) + features[before + 1] * part
+
+
+def _masked(features: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """SpecAugment, with gaps too short to hide a whole word."""
+    if len(features) == 0 or rng.random() < 0.3:
+        return features
+    level = features.mean()
+    for band in rng.integers(BANDS, size=2):
+        features[:, band : band + rng.integers(9)] = level
+    for frame in rng.integers(len(features), size=len(features) // 80):
+        features[frame : frame + rng.integers(7)] = level
+    return features

@@ -1,0 +1,102 @@
+"""Fit the encoder by gradient descent, with checkpoints that a later run carries on from."""
+
+import copy
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from brogue.acoustic.network import CHUNK, POSITION_CHUNKS
+from brogue.files import replacing
+from brogue.train.neural.encoder import Encoder
+from brogue.train.neural.examples import Example, Examples
+
+log = logging.getLogger(__name__)
+
+Loss = Callable[[tuple[Tensor, ...], list[Example]], Tensor]
+CHECKPOINT_STEPS = 100
+AVERAGE_EVERY = 10
+
+
+@dataclass(frozen=True)
+class Schedule:
+    steps: int
+    rate: float = 7e-5  # much more, and the encoder forgets the accents that it knows
+    output_rate: float = 1.5e-3
+    batch_seconds: float = 40
+    seed: int = 0
+
+    def share_of_rate(self, step: int) -> float:
+        """Warm up, hold, and fall to a tenth over the second half."""
+        warm = (step + 1) / min(200, 0.1 * self.steps)
+        return min(warm, 1, 0.1 + 1.8 * (1 - step / self.steps))
+
+
+def fit(
+    encoder: Encoder, examples: Examples, loss: Loss, schedule: Schedule, checkpoint: Path
+) -> Encoder:
+    """Return a running average of the weights, which does better than the last step's."""
+    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    encoder = copy.deepcopy(encoder).to(device)
+    average = copy.deepcopy(encoder)
+    body = [weight for name, weight in encoder.named_parameters() if not name.startswith("output")]
+    groups = [{"params": body}, {"params": list(encoder.output.parameters())}]
+    optimizer = torch.optim.Adam(groups, betas=(0.9, 0.98), fused=True)
+    parts = {"encoder": encoder, "average": average, "optimizer": optimizer}
+    done = _resume(parts, checkpoint, device)
+    losses = []
+    for step in range(done, schedule.steps):
+        rng = np.random.default_rng([schedule.seed, step])
+        batch = examples.batch(schedule.batch_seconds, rng)
+        cost = loss(_forward(encoder, batch, rng), batch) / schedule.batch_seconds
+        cost.backward()
+        torch.nn.utils.clip_grad_norm_(encoder.parameters(), 5.0, foreach=True)
+        rates = (schedule.rate, schedule.output_rate)
+        for group, rate in zip(optimizer.param_groups, rates, strict=True):
+            group["lr"] = rate * schedule.share_of_rate(step)
+        optimizer.step()
+        optimizer.zero_grad()
+        losses.append(cost.item())
+        done = step + 1
+        if done % AVERAGE_EVERY == 0 or done == schedule.steps:
+            _blend(average, encoder, min(1, 8 * AVERAGE_EVERY / done))  # about the last eighth
+        if done % CHECKPOINT_STEPS == 0 or done == schedule.steps:
+            log.info("Step %d of %d: loss %.3f", done, schedule.steps, np.mean(losses))
+            losses.clear()
+            with replacing(checkpoint) as unfinished:
+                states = {name: part.state_dict() for name, part in parts.items()}
+                torch.save({"done": done, **states}, unfinished)
+    return average.cpu()
+
+
+def _resume(parts: dict, checkpoint: Path, device: torch.device) -> int:
+    if not checkpoint.exists():
+        return 0
+    saved = torch.load(checkpoint, map_location=device, weights_only=True)
+    for name, part in parts.items():
+        part.load_state_dict(saved[name])
+    return int(saved["done"])
+
+
+def _forward(
+    encoder: Encoder, batch: list[Example], rng: np.random.Generator
+) -> tuple[Tensor, ...]:
+    device = encoder.output.bias.device
+    clips = [torch.from_numpy(example.features).to(device) for example in batch]
+    # Half the clips start late, as speech does in a long call.
+    room = [max(1, POSITION_CHUNKS - len(clip) // CHUNK) for clip in clips]
+    positions = rng.integers(room) * (rng.random(len(room)) < 0.5) * (CHUNK // 2)
+    # Without hardware for it, bfloat16 is slower than single precision.
+    native = device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
+    with torch.autocast(device.type, torch.bfloat16, enabled=native):
+        return encoder(clips, positions.tolist())
+
+
+@torch.no_grad()
+def _blend(average: Encoder, encoder: Encoder, share: float) -> None:
+    for old, new in zip(average.parameters(), encoder.parameters(), strict=True):
+        old.lerp_(new, share)

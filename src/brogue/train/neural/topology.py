@@ -1,0 +1,40 @@
+"""A network's outputs as an HMM, so that the one graph compiler and search serve it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from brogue.features.logmel import LogMel
+from brogue.hmm.context import RIGHT, SILENCE
+from brogue.hmm.durations import Durations
+from brogue.hmm.tree import Branch, ContextTree, Node, Question
+from brogue.lexicon import Lexicon
+from brogue.model import Model
+from brogue.search import Tuning
+from brogue.train.neural.encoder import Encoder
+from brogue.train.neural.export import export
+
+TUNING = Tuning(
+    acoustic_scale=1.0, duration_scale=1.0, silence_cost=0.1, beam=28.0, lattice_beam=9.0
+)
+# A blank costs a little more inside a word than as silence, so a pause belongs to no word.
+BLANK_COST = 0.04
+
+
+def neural_model(encoder: Encoder, lexicon: Lexicon) -> Model:
+    """Each phone is followed by a blank, which may be skipped unless the same phone comes next."""
+    phones = lexicon.phones
+    tree = _tree(phones)
+    stay = np.zeros((tree.state_count, 1), np.float32)
+    stay[-2:] = BLANK_COST
+    blank = len(phones)
+    network = export(encoder, [blank, *range(len(phones)), blank, blank])
+    return Model(LogMel(), tree, Durations(stay, np.zeros_like(stay)), network, lexicon, TUNING)
+
+
+def _tree(phones: Sequence[str]) -> ContextTree:
+    optional, required = len(phones) + 1, len(phones) + 2
+    roots: dict[str, tuple[Node, ...]] = {SILENCE: (0,)}
+    for state, phone in enumerate(phones, start=1):
+        roots[phone] = (state, Branch(Question(phone, RIGHT, (phone,)), required, optional))
+    return ContextTree(roots, skippable=(optional,))
