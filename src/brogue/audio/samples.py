@@ -1,7 +1,5 @@
 """Checks on the sample arrays and rates that users hand over."""
 
-from numbers import Real
-
 import numpy as np
 
 from brogue.errors import BrogueError
@@ -13,10 +11,11 @@ MOST_ARRAY_CHANNELS = 64
 LOUDEST_FLOAT = 8.0
 
 
-def checked_rate(rate: object) -> int:
+def checked_rate(rate: float) -> int:
     """A sample rate that a recording could have."""
-    if isinstance(rate, Real) and LOWEST_RATE <= float(rate) <= HIGHEST_RATE and rate % 1 == 0:
-        return int(float(rate))
+    is_number = isinstance(rate, int | float | np.integer | np.floating)
+    if is_number and LOWEST_RATE <= rate <= HIGHEST_RATE and rate % 1 == 0:
+        return int(rate)
     raise BrogueError(
         f"the sample rate is {rate!r}: it must be a whole number of hertz "
         f"from {LOWEST_RATE} to {HIGHEST_RATE}"

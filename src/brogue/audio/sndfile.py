@@ -18,11 +18,11 @@ SIGNATURES = (b"RIFF", b"RIFX", b"RF64", b"fLaC", b"OggS", b"NIST_1A", b"FORM", 
 UNKNOWN_FRAMES = 2**63 - 1
 # A program that writes to a pipe cannot go back to fill in the length, so it puts about 2 or 4 GiB.
 PLACEHOLDER_BYTES = 0x7F00_0000
+LONGEST_OGG_PAGE = 65_307
 
 # libsndfile shortens a truncated file to what is there, and says so only in its log.
 _SHORT_DATA = re.compile(r"(?:data|SSND|Data Size) *: (\d+) \(should be (\d+)\)")
 _SHORT_RF64 = re.compile(r"count (\d+) does not match value from 'ds64' chunk of (\d+)")
-_CUT_OGG_PAGE = re.compile(r"end-of-stream.*junk after the last page", re.IGNORECASE | re.DOTALL)
 _SPHERE_FRAMES = re.compile(rb"\ANIST_1A.*?sample_count -i (\d+)", re.DOTALL)
 
 
@@ -43,6 +43,8 @@ class _Sound(soundfile.SoundFile):
 @contextmanager
 def open_headed(file: IO[bytes], head: bytes) -> Iterator[Track]:
     """Open a file that starts with one of `SIGNATURES`. `head` is its first bytes."""
+    if head.startswith(b"OggS") and _ends_inside_ogg_page(file):
+        raise BrogueError(TRUNCATED)
     with ExitStack() as stack:
         if (offset := _unfilled_wav_length(file, head)) is not None:
             file = stack.enter_context(Spool(file))
@@ -118,4 +120,13 @@ def _is_truncated(sound: _Sound, head: bytes) -> bool:
         return int(found[1]) < int(found[2])
     if promised := _SPHERE_FRAMES.match(head):
         return sound.frames < float(promised[1])
-    return sound.format == "OGG" and _CUT_OGG_PAGE.search(log) is not None
+    return False
+
+
+def _ends_inside_ogg_page(file: IO[bytes]) -> bool:
+    """Ogg states no total length, but each page's header lists the sizes of its segments."""
+    file.seek(max(0, file.seek(0, os.SEEK_END) - LONGEST_OGG_PAGE))
+    _, found, page = file.read(LONGEST_OGG_PAGE).rpartition(b"OggS")
+    file.seek(0)
+    segments = int.from_bytes(page[22:23])
+    return bool(found) and len(page) < 23 + segments + sum(page[23 : 23 + segments])

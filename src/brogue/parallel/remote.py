@@ -3,7 +3,7 @@
 import pickle
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError, Future
+from concurrent.futures import CancelledError
 from contextlib import closing, contextmanager
 
 import cloudpickle
@@ -14,10 +14,29 @@ from distributed.comm import CommClosedError
 
 from brogue.errors import BrogueError
 from brogue.parallel.threads import run_item
-from brogue.parallel.window import R, T, in_order
+from brogue.parallel.window import Future, R, T, in_order
 
 CONNECT_SECONDS = 3
 FIRST_WORKER_SECONDS = 60
+
+
+class _Parcel:
+    """A function on a worker. It, its items and its results all travel as plain pickles.
+
+    Left to Dask, tuples would be taken for tasks, and arrays could arrive unaligned,
+    which changes how NumPy rounds.
+    """
+
+    def __init__(self, pickled_function: bytes) -> None:
+        self._pickled = pickled_function
+        self._function = pickle.loads(pickled_function)
+
+    def __reduce__(self) -> tuple[type, tuple[bytes]]:
+        return _Parcel, (self._pickled,)
+
+    def work(self, pickled_item: bytes) -> bytes:
+        result = run_item(self._function, threading.Event(), pickle.loads(pickled_item))
+        return cloudpickle.dumps(result)
 
 
 @contextmanager
@@ -41,12 +60,14 @@ def on_cluster(client: Client, function: Callable[[T], R], items: Iterable[T]) -
     """Map on the cluster's workers, sending `function` once."""
     try:
         # The scheduler keeps a task's arguments, so it can make `function` again for any worker.
-        shared = client.submit(pickle.loads, cloudpickle.dumps(function), pure=False)
+        shared = client.submit(_Parcel, cloudpickle.dumps(function), pure=False)
 
-        def submit(item: T) -> Future[R]:
-            return client.submit(_work, shared, cloudpickle.dumps(item), pure=False)
+        def submit(item: T) -> Future[bytes]:
+            return client.submit(_Parcel.work, shared, cloudpickle.dumps(item), pure=False)
 
-        yield from in_order(submit, items, max(1, sum(client.nthreads().values())))
+        threads = max(1, sum(client.nthreads().values()))
+        for pickled_result in in_order(submit, items, threads):
+            yield pickle.loads(pickled_result)
     except KilledWorker as error:
         raise BrogueError(
             "the same item killed several Dask workers: give them more memory"
@@ -55,11 +76,6 @@ def on_cluster(client: Client, function: Callable[[T], R], items: Iterable[T]) -
         raise BrogueError(
             "the connection to the Dask scheduler was lost: start it and run this again"
         ) from error
-
-
-def _work(function: Callable[[T], R], pickled_item: bytes) -> R:
-    """Items come pickled, or Dask would take their tuples for tasks and their strings for keys."""
-    return run_item(function, threading.Event(), pickle.loads(pickled_item))
 
 
 def _await_worker(client: Client, address: str) -> None:

@@ -47,9 +47,10 @@ def run_item(function: Callable[[T], R], abandoned: threading.Event, item: T) ->
 def _pooled(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     threads = cores()
     abandoned = threading.Event()
-    submit = partial(_pool(os.getpid(), threads).submit, run_item, function, abandoned)
+    pool = _pool(os.getpid(), threads)
+    work = partial(run_item, function, abandoned)
     try:
-        yield from in_order(submit, items, threads)
+        yield from in_order(lambda item: pool.submit(work, item), items, threads)
     finally:
         abandoned.set()
 

@@ -2,14 +2,22 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
+R_co = TypeVar("R_co", covariant=True)
 
 # Enough that a slow item at the head of the queue seldom leaves a thread idle.
 IN_FLIGHT_PER_THREAD = 3
+
+
+class Future(Protocol[R_co]):
+    """What the futures of threads and of Dask have in common."""
+
+    def result(self) -> R_co: ...
+
+    def cancel(self) -> object: ...
 
 
 def in_order(submit: Callable[[T], Future[R]], items: Iterable[T], threads: int) -> Iterator[R]:

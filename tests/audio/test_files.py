@@ -1,0 +1,234 @@
+import io
+import os
+import subprocess
+import sys
+import tracemalloc
+from contextlib import suppress
+
+import numpy as np
+import pytest
+import soundfile
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from brogue.audio import duration, load, native_rate
+from brogue.errors import BrogueError
+from tests.fixtures.recordings import (
+    CONTAINER_FORMATS,
+    FORMATS,
+    SECONDS,
+    damaged,
+    encoded,
+    muxed,
+    recording,
+    sweep,
+)
+
+TONE = sweep(8000)
+
+
+class Pipe(io.RawIOBase):
+    """A stream that cannot seek and gives little at a time."""
+
+    def __init__(self, data):
+        self._data = io.BytesIO(data)
+
+    def readinto(self, buffer):
+        return self._data.readinto(memoryview(buffer)[:1000])
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(name, data=None):
+        (tmp_path / name).write_bytes(recording(name) if data is None else data)
+        return tmp_path / name
+
+    return save
+
+
+@pytest.fixture(autouse=True)
+def silent_libraries(capfd):
+    yield
+    assert capfd.readouterr().err == ""
+
+
+def assert_sounds_like(samples, expected):
+    assert samples.dtype == np.float32
+    assert 0 <= len(samples) - len(expected) <= 400  # codecs pad their last frame
+    assert np.std(samples[: len(expected)] - expected) < 0.06
+
+
+def assert_refused(path, cause, **options):
+    with pytest.raises(BrogueError, match=cause) as refusal:
+        load(path, 8000, **options)
+    assert str(path) in str(refusal.value)
+    assert "\n" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_every_format_loads_from_a_path_and_a_pipe(saved, name):
+    path = saved(name)
+    assert_sounds_like(load(path, 8000), TONE)
+    assert np.array_equal(load(Pipe(recording(name)), 8000), load(str(path), 8000))
+    assert duration(path) == pytest.approx(SECONDS, abs=0.2)
+    assert native_rate(path) == (48000 if name in CONTAINER_FORMATS else 8000)
+
+
+@pytest.mark.parametrize("name", [name for name in FORMATS if name != "a.webm"])
+@pytest.mark.parametrize("start", [0.5, 2.0])
+def test_a_segment_is_that_part_of_the_whole(saved, name, start):
+    part = load(saved(name), 8000, start=start, end=start + 0.5)
+    assert len(part) == 4000
+    assert_sounds_like(part, TONE[round(start * 8000) :][:4000])
+
+
+def test_a_webm_segment_is_right_to_a_millisecond(saved):
+    part = load(saved("a.webm"), 8000, start=2.0, end=2.5)
+    assert abs(np.correlate(TONE, part).argmax() - 16000) <= 8
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_a_truncated_file_is_refused(saved, name):
+    data = recording(name)
+    assert_refused(saved(name, data[: len(data) * 3 // 4]), "truncated")
+
+
+@pytest.mark.parametrize("rate", [6000, 11025, 44100, 192000])
+def test_any_rate_is_resampled(rate):
+    assert_sounds_like(load(encoded(sweep(rate), rate), 16000), sweep(16000))
+
+
+@pytest.mark.parametrize(
+    ("suffix", "subtype", "rate"),
+    [
+        ("ulaw", "ULAW", 8000),
+        ("ALAW", "ALAW", 8000),
+        ("gsm", "GSM610", 8000),
+        ("sln", "PCM_16", 8000),
+        ("sln16", "PCM_16", 16000),
+    ],
+)
+def test_asterisk_files_have_no_header(saved, suffix, subtype, rate):
+    path = saved(f"call.{suffix}", encoded(sweep(rate), rate, "RAW", subtype))
+    assert_sounds_like(load(path, 8000), TONE)
+    assert (duration(path), native_rate(path)) == (SECONDS, rate)
+
+
+def test_bare_pcm_needs_its_rate(saved):
+    path = saved("call.raw", encoded(sweep(16000), 16000, "RAW"))
+    assert_sounds_like(load(path, 8000, sample_rate=16000), TONE)
+    assert_refused(path, "sample_rate")
+
+
+@pytest.mark.parametrize("name", ["call.ulaw", "call.mp3", "écoute 1"])
+def test_a_header_overrules_the_name_and_the_given_rate(saved, name):
+    assert_sounds_like(load(saved(name, recording("a.flac")), 8000, sample_rate=44100), TONE)
+
+
+@pytest.mark.parametrize("length", [0, 0x7FFFF000, 0xFFFFFFFF])
+def test_wav_from_a_pipe_has_no_length(saved, length):
+    data = bytearray(recording("PCM_16.wav"))
+    data[4:8] = data[40:44] = length.to_bytes(4, "little")
+    assert_sounds_like(load(Pipe(data), 8000), TONE)
+    assert duration(saved("piped.wav", data)) == SECONDS
+
+
+@pytest.mark.parametrize(
+    ("muxer", "codec", "options"),
+    [("webm", "libopus", {"live": "1"}), ("mp3", "libmp3lame", {"write_xing": "0"})],
+)
+def test_a_live_recording_has_no_length(saved, muxer, codec, options):
+    path = saved("live", muxed(muxer, codec, **options))
+    assert duration(path) == len(load(path, 48000)) / 48000 == pytest.approx(SECONDS, abs=0.1)
+    assert_refused(path, "limit of 2 s", max_seconds=2)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs /dev/fd")
+def test_a_path_may_be_a_pipe():
+    reader, writer = os.pipe()
+    os.write(writer, encoded(TONE[:800], 8000))
+    os.close(writer)
+    assert_sounds_like(load(f"/dev/fd/{reader}", 8000), TONE[:800])
+    os.close(reader)
+
+
+def test_channels_are_mixed_or_chosen(saved):
+    path = saved("call.wav", encoded(np.stack([TONE, 0 * TONE], 1), 8000))
+    assert_sounds_like(load(path, 8000), TONE / 2)
+    assert_sounds_like(load(path, 8000, channel=1), TONE)
+    assert not load(path, 8000, channel=2).any()
+    assert_refused(path, "no channel 0", channel=0)
+    assert_refused(path, "no channel 3", channel=3)
+
+
+def test_channels_in_opposite_phase_do_not_vanish(saved):
+    path = saved("call.wav", encoded(np.stack([TONE, -TONE], 1), 8000))
+    assert_refused(path, "opposite phase")
+    assert_sounds_like(load(path, 8000, channel=1), TONE)
+
+
+def test_a_file_with_no_samples_is_an_empty_array(saved):
+    assert load(saved("none.wav", encoded(TONE[:0], 44100)), 8000).shape == (0,)
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"", "empty"),
+        (b"four one five", "not audio"),
+        (b"#EXTM3U\n#EXTINF:3,\nPCM_16.wav\n", "not audio"),
+        (b"ffconcat version 1.0\nfile PCM_16.wav\n", "not audio"),
+        (encoded(TONE, 8000)[:30], "truncated"),
+        (encoded(TONE, 8000)[:44], "truncated"),
+        (encoded(TONE, 1), "sample rate is 1"),
+        (encoded(np.array([0, np.nan]), 8000, subtype="FLOAT"), "NaN"),
+        (encoded(np.array([0, -np.inf]), 8000, subtype="FLOAT"), "infinite"),
+        (encoded(TONE * 32768, 8000, subtype="FLOAT"), "32768"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_file_is_refused_by_name(saved, data, cause):
+    saved("PCM_16.wav")
+    assert_refused(saved("bad.m4a", data), cause)
+
+
+def test_a_wrong_path_or_stream_is_refused(saved, tmp_path):
+    assert_refused(tmp_path / "missing.wav", "No such file")
+    assert_refused(tmp_path, "check the path")
+    with saved("a.flac").open() as text, pytest.raises(BrogueError, match="'rb'"):
+        load(text, 8000)
+
+
+@pytest.mark.parametrize(("start", "end"), [(-1, None), (4, None), (2, 1), (np.nan, 1)])
+def test_times_outside_the_file_are_refused(saved, start, end):
+    assert_refused(saved("a.flac"), "check the times", start=start, end=end)
+
+
+def test_the_limit_is_on_what_is_loaded_and_comes_before_decoding(saved):
+    assert_refused(saved("cut.flac", recording("a.flac")[:200]), "limit of 2 s", max_seconds=2)
+    assert len(load(saved("a.flac"), 8000, start=1, max_seconds=2)) == 16000
+
+
+def test_a_long_file_is_converted_in_blocks(tmp_path):
+    soundfile.write(tmp_path / "long.wav", np.ones((120 * 48000, 2), np.int16), 48000)
+    tracemalloc.start()
+    samples = load(tmp_path / "long.wav", 8000)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 5 * samples.nbytes  # all of it decoded would be 12 times
+
+
+def test_reading_wav_does_not_import_pyav(saved):
+    code = "import sys, brogue.audio as a; a.load(sys.argv[1], 8000); sys.exit('av' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code, saved("ULAW.wav")], check=True)
+
+
+@pytest.mark.filterwarnings("error")
+@settings(
+    derandomize=True, max_examples=300, deadline=None, suppress_health_check=list(HealthCheck)
+)
+@given(st.binary() | st.sampled_from(FORMATS).map(recording).flatmap(damaged))
+def test_any_bytes_give_samples_or_an_error(saved, data):
+    for source in (io.BytesIO(data), saved("upload", data)):
+        with suppress(BrogueError):
+            assert np.all(np.abs(load(source, 8000)) <= 1)
