@@ -192,6 +192,13 @@ def test_a_bad_file_is_refused_by_name(saved, data, cause):
     assert_refused(saved("bad.m4a", data), cause)
 
 
+def test_damaged_mp3_inside_wav_prints_nothing():
+    data = muxed("wav", "libmp3lame")
+    assert len(load(data, 8000)) >= len(TONE)
+    with suppress(BrogueError):
+        load(data[:3000] + bytes(range(256)) * 8 + data[5048:], 8000)
+
+
 def test_a_wrong_path_or_stream_is_refused(saved, tmp_path):
     assert_refused(tmp_path / "missing.wav", "No such file")
     assert_refused(tmp_path, "check the path")

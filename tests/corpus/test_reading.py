@@ -206,6 +206,11 @@ def test_ids_are_unique_safe_and_stable(manifest, tmp_path):
         file.touch()
 
 
+def test_an_accent_in_a_path_may_be_spelled_either_way(manifest, write):
+    write("\u00e9.wav", encoded(TONE, 8000))
+    assert read_corpus(manifest({"audio_filepath": "e\u0301.wav"}))[0].id == "\u00e9"
+
+
 def test_audio_is_found_from_any_working_folder(manifest, tmp_path, monkeypatch):
     manifest({})
     monkeypatch.chdir(tmp_path)

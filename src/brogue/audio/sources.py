@@ -34,6 +34,7 @@ SUFFIXES = frozenset(HEADERLESS).union(
 HEAD_BYTES = 1024
 _MPEG_FRAME = re.compile(rb"\xff[\xe2-\xe7\xf2-\xf7\xfa-\xff]")
 _ID3_TAG = re.compile(rb"ID3[\x02-\x04]..([\x00-\x7f]{4})", re.DOTALL)
+_MP3_IN_WAV = re.compile(rb"RIFF.{4}WAVEfmt .{4}\x55\x00", re.DOTALL)
 _MP3_LENGTH_TAG = re.compile(rb"Xing|Info|VBRI")
 
 
@@ -87,6 +88,8 @@ def _decoder(
     head = _peek(file, 0)
     if not head:
         raise BrogueError("it is empty: copy or record it again")
+    if _MP3_IN_WAV.match(head):
+        return _container(file, "wav")
     if head.startswith(sndfile.SIGNATURES):
         return sndfile.open_headed(file, head)
     if head[4:8] == b"ftyp":

@@ -4,7 +4,9 @@ import math
 import os
 import re
 from functools import cache
+from itertools import product
 from pathlib import Path
+from unicodedata import normalize
 
 from brogue.audio import MAX_SECONDS, Header, header
 from brogue.corpus.names import UniqueNames, safe_name
@@ -56,11 +58,13 @@ def _written_path(row: Row) -> str:
 
 def _find_audio(row: Row) -> Path:
     written = _written_path(row)
-    places = [folder / written for folder in row.folders]
-    for place in places:
+    # A Mac spells an accented letter as two characters, and other systems as one.
+    spellings = (written, normalize("NFC", written), normalize("NFD", written))
+    for spelling, folder in product(spellings, row.folders):
+        place = folder / spelling
         if os.path.isfile(place):  # noqa: PTH113 (Path.is_file raises on an overlong name)
             return place
-    raise BrogueError(f"there is no audio file {str(places[0])!r}: check the path")
+    raise BrogueError(f"there is no audio file {str(row.folders[0] / written)!r}: check the path")
 
 
 def _name(row: Row, start: float, channel: int | None) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from unicodedata import normalize
 
 # File systems allow 255, and a number and a suffix may follow.
 LONGEST_BYTES = 200
@@ -10,7 +11,7 @@ _UNSAFE = re.compile(r"[^\w.+@-]+")
 
 def safe_name(name: str) -> str:
     """Keep the folders, but nothing that leaves them or that upsets a shell, CTM or trn."""
-    parts = (_UNSAFE.sub("_", part).strip(".") for part in name.split("/"))
+    parts = (_UNSAFE.sub("_", part).strip(".") for part in normalize("NFC", name).split("/"))
     return "/".join(_shortened(part) for part in parts if part) or "utterance"
 
 

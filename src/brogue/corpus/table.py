@@ -26,7 +26,7 @@ def read_table(path: Path) -> Rows:
         if cells is None:
             yield BadRow(origin, "a quotation mark is out of place: close or double it")
         elif any(cells[len(names) :]):
-            advice = f"quote any cell that holds {separator!r}"
+            advice = f"remove the stray {separator!r}, or in CSV quote its cell"
             yield BadRow(origin, f"{len(cells)} cells under {len(names)} headings: {advice}")
         elif any(cells):
             named = {name: cell for name, cell in zip(names, cells, strict=False) if name}

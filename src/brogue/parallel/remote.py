@@ -13,6 +13,7 @@ from distributed.client import ClosedClientError
 from distributed.comm import CommClosedError
 
 from brogue.errors import BrogueError
+from brogue.parallel.blas import one_blas_thread
 from brogue.parallel.threads import run_item
 from brogue.parallel.window import Future, R, T, in_order
 
@@ -35,7 +36,8 @@ class _Parcel:
         return _Parcel, (self._pickled,)
 
     def work(self, pickled_item: bytes) -> bytes:
-        result = run_item(self._function, threading.Event(), pickle.loads(pickled_item))
+        with one_blas_thread:
+            result = run_item(self._function, threading.Event(), pickle.loads(pickled_item))
         return cloudpickle.dumps(result)
 
 

@@ -38,8 +38,7 @@ def run_item(function: Callable[[T], R], abandoned: threading.Event, item: T) ->
     """Work on one item as a worker: on this thread alone, whatever `function` goes on to call."""
     token = _abandoned.set(abandoned)
     try:
-        with one_blas_thread:
-            return function(item)
+        return function(item)
     finally:
         _abandoned.reset(token)
 
