@@ -17,8 +17,11 @@ from brogue.errors import BrogueError
 from brogue.features.base import FRAMES_PER_SECOND, FrontEnd
 from brogue.features.logmel import LogMel
 from brogue.features.lpc import LpcCepstra
+from brogue.features.mfcc import Mfcc
+from brogue.features.transformed import Transformed
 from brogue.graph import Graph, compile_graph
 from brogue.hmm.durations import Durations
+from brogue.hmm.polyphones import TreeStatistics
 from brogue.hmm.tree import ContextTree
 from brogue.language.automaton import WordAutomaton
 from brogue.lexicon import Lexicon
@@ -26,7 +29,7 @@ from brogue.search import Search, Tuning
 from brogue.search.confidence import Calibration
 
 BUNDLED = {name: Path(__file__).parent / "data" / f"{name}.brogue" for name in ("default", "gmm")}
-FRONT_ENDS = (LogMel, LpcCepstra)
+FRONT_ENDS = (LogMel, LpcCepstra, Mfcc, Transformed)
 SCORERS = (Mixtures, Network)
 
 
@@ -41,6 +44,7 @@ class Model:
     tuning: Tuning = field(default_factory=Tuning)
     calibration: Calibration = field(default_factory=Calibration)
     about: Mapping[str, Any] = field(default_factory=dict)  # for people: `brogue info` prints it
+    tree_statistics: TreeStatistics | None = None  # to regrow the tree without the audio
 
     def __post_init__(self) -> None:
         # The compiled search checks no index, so parts that disagree must never reach it.

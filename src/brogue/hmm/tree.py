@@ -98,7 +98,7 @@ class ContextTree:
         return replace(self, roots=roots)
 
     def answers(self, question: Question, contexts: np.ndarray) -> np.ndarray:
-        return self._membership(question)[contexts[:, question.slot]]
+        return self.membership(question)[contexts[:, question.slot]]
 
     def states(self, contexts: np.ndarray) -> np.ndarray:
         """The tied states of each context, in a table padded with -1."""
@@ -116,11 +116,12 @@ class ContextTree:
         if not isinstance(node, Branch):
             out[rows] = node
         elif len(rows):
-            yes = self._membership(node.question)[contexts[rows, node.question.slot]]
+            yes = self.membership(node.question)[contexts[rows, node.question.slot]]
             self._descend(node.yes, contexts, rows[yes], out)
             self._descend(node.no, contexts, rows[~yes], out)
 
-    def _membership(self, question: Question) -> np.ndarray:
+    def membership(self, question: Question) -> np.ndarray:
+        """The answer for each value that the question's slot can hold."""
         if question not in self._memberships:
             symbols = PLACES if question.slot == PLACE else (*self.units, NOTHING)
             members = set(question.members)
