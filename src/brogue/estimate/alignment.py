@@ -79,7 +79,7 @@ def align(model: Model, features: Ragged, transcripts: Transcripts) -> Alignment
 def forced_paths(model: Model, features: Ragged, transcripts: Transcripts) -> Iterator[Path | None]:
     """The best path through each transcript, with its states, or None if it cannot be followed."""
     graph = model.compile(WordAutomaton.from_transcripts(transcripts))
-    for start, states in enumerate(_states_in_reach(graph, model.tree.state_count)):
+    for start, states in enumerate(states_in_reach(graph, model.tree.state_count)):
         yield _forced_path(model, graph, start, states, features[start])
 
 
@@ -114,7 +114,7 @@ def _forced_path(
     return None
 
 
-def _states_in_reach(graph: Graph, state_count: int) -> Iterator[np.ndarray]:
+def states_in_reach(graph: Graph, state_count: int) -> Iterator[np.ndarray]:
     """For each start, the tied states that its transcript can use: only they need scoring."""
     start_of = graph.start_of_each_arc()
     used = np.zeros((len(graph.starts) + 1, state_count), bool)
