@@ -1,0 +1,32 @@
+"""What the two accent studies share: their arguments and their output."""
+
+import argparse
+import json
+import logging
+from pathlib import Path
+
+from brogue.accents import presentation
+from brogue.accents.comparison import Comparison
+from brogue.accents.summary import summarize
+from brogue.cli.output import print_table
+
+
+def arguments(description: str | None) -> tuple[Path, Path]:
+    """The folder of corpora, and the folder for the results."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("out", type=Path)
+    options = parser.parse_args()
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("brogue").setLevel(logging.INFO)
+    return options.corpora, options.out
+
+
+def publish(comparison: Comparison, out: Path) -> None:
+    summary = summarize(comparison)
+    presentation.write_comparison(out / "report.html", summary)
+    (out / "summary.json").write_text(json.dumps(summary, indent=1))
+    for name, plot in zip(("accuracy", "effort"), presentation.plots(summary), strict=True):
+        plot.figure.savefig(out / f"{name}.png", dpi=110)
+    for table in presentation.tables(summary):
+        print_table(table)

@@ -1,0 +1,1 @@
+"""Five ways to hear several accents, side by side (Chengalvarayan, Eurospeech 2001)."""

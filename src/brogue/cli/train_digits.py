@@ -1,0 +1,34 @@
+"""`brogue train digits`"""
+
+from typing import Annotated
+
+from typer import Option
+
+from brogue.cli import options
+from brogue.parallel import cluster
+
+Epochs = Annotated[
+    int, Option(min=0, help="Of string error training. 0 stops at maximum likelihood.")
+]
+
+
+def train_digits(
+    manifests: options.Corpora,
+    out: options.OutModel,
+    sample_rate: Annotated[int, Option(metavar="HZ", help="To listen at.")] = 8000,
+    epochs: Epochs = 6,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Train a model of whole words: digits, or any small vocabulary. Run it again to resume."""
+    from brogue.corpus import read_corpus
+    from brogue.train import digits
+    from brogue.train.calibrate import calibrated
+    from brogue.workspace import workspace_for
+
+    utterances = read_corpus(*manifests)
+    settings = digits.Settings(epochs=epochs)
+    with cluster(scheduler), workspace_for(out) as workspace:
+        model = digits.train_digits(
+            utterances, workspace, sample_rate=sample_rate, settings=settings
+        )
+        calibrated(model, utterances).save(out)

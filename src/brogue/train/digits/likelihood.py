@@ -1,0 +1,110 @@
+"""Maximum likelihood training of head-body-tail models, from a flat start."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from brogue.acoustic.mixtures import Mixtures
+from brogue.estimate.alignment import Alignment, align_evenly
+from brogue.estimate.shard import Shard, realign
+from brogue.estimate.stats import Stats, accumulate
+from brogue.estimate.update import estimate_durations, reestimate, split
+from brogue.features.lpc import CEPSTRA, LpcCepstra
+from brogue.hmm.context import SILENCE
+from brogue.hmm.durations import Durations
+from brogue.model import Model
+from brogue.parallel import total
+from brogue.ragged import Ragged, offsets_of
+from brogue.train.digits import units
+from brogue.train.digits.settings import Settings
+from brogue.workspace import Workspace
+
+MIXTURE_STEP = 4
+SILENCE_GAUSSIANS = 32
+# Each round aligns, grows the words' mixtures towards this size, and re-estimates them.
+ROUNDS_WITHOUT_CONTEXT = (1, 1, 1, 2, 2, 4)
+ROUNDS_WITH_CONTEXT = (8, 16, 32, 64)
+PASSES = 3  # of re-estimation for each alignment
+PRIOR_FRAMES = 5.0  # keeps a Gaussian with little data from collapsing onto it
+QUIET = 0.65  # of the way down from a recording's peak to its background, in decibels
+
+
+def train_by_likelihood(
+    corpus: Sequence[Shard], front_end: LpcCepstra, settings: Settings, workspace: Workspace
+) -> Model:
+    model = workspace.step("flat", partial(_flat_start, corpus, front_end, settings))
+    for number, size in enumerate(ROUNDS_WITHOUT_CONTEXT):
+        model = workspace.step(f"words-{number}", partial(_round, model, corpus, settings, size))
+    model = workspace.step("contexts", partial(_add_contexts, model, corpus, settings))
+    for number, size in enumerate(ROUNDS_WITH_CONTEXT):
+        model = workspace.step(f"contexts-{number}", partial(_round, model, corpus, settings, size))
+    return model
+
+
+def mixture_sizes(model: Model, occupancy: np.ndarray, settings: Settings) -> np.ndarray:
+    """As many Gaussians as each state's frames can support, in multiples of four."""
+    parts = units.state_parts(model.tree)
+    most = np.where(parts == "body", settings.body_gaussians, settings.edge_gaussians)
+    steps = np.minimum(occupancy / settings.frames_per_gaussian, most) // MIXTURE_STEP
+    sizes = MIXTURE_STEP * np.maximum(steps, 1).astype(int)
+    return np.where(parts == SILENCE, SILENCE_GAUSSIANS, sizes)
+
+
+def _flat_start(corpus: Sequence[Shard], front_end: LpcCepstra, settings: Settings) -> Model:
+    vocabulary = {word for shard in corpus for words in shard.transcripts for word in words}
+    lexicon, tree = units.word_units(vocabulary)
+    shape = (tree.state_count, front_end.dimension)
+    flat = Mixtures.single(np.zeros(shape), np.ones(shape))
+    durations = Durations.neutral(tree.state_count)
+    model = Model(front_end, tree, durations, flat, lexicon, settings.tuning)
+    stats = total(partial(_even_stats, model), corpus)
+    return replace(model, scorer=reestimate(flat, stats), durations=estimate_durations(stats))
+
+
+def _even_stats(model: Model, shard: Shard) -> Stats:
+    """Quiet frames go to silence, so that long pauses do not throw the even sharing off."""
+    features = shard.features
+    loud = np.concatenate([_loud(rows[:, CEPSTRA]) for rows in features])
+    lengths = np.diff(offsets_of(loud)[features.offsets])
+    speech = align_evenly(model, lengths, shard.transcripts)
+    pauses = align_evenly(model, np.array([np.count_nonzero(~loud)]), [()])
+    stats = accumulate(model.mixtures, features.values[loud], speech)
+    return stats + accumulate(model.mixtures, features.values[~loud], pauses)
+
+
+def _loud(energy: np.ndarray) -> np.ndarray:
+    return energy > QUIET * (np.percentile(energy, 10) if len(energy) else 0)
+
+
+def _add_contexts(model: Model, corpus: Sequence[Shard], settings: Settings) -> Model:
+    counts = total(partial(units.count_neighbours, model.tree), realign(model, corpus))
+    common = [pair for pair, count in counts.items() if count >= settings.context_examples]
+    return units.with_contexts(model, common)
+
+
+def _round(model: Model, corpus: Sequence[Shard], settings: Settings, size: int) -> Model:
+    corpus = realign(model, corpus)
+    backoff, mixtures = units.backoff_states(model.tree), model.mixtures
+    limits = np.where(units.state_parts(model.tree) == SILENCE, 4 * size, size)
+    for number in range(PASSES):
+        stats = total(partial(_stats, mixtures, backoff), corpus)
+        mixtures = reestimate(mixtures, stats, PRIOR_FRAMES)
+        if number == 0:
+            sizes = mixture_sizes(model, stats.state_occupancy, settings)
+            mixtures = split(mixtures, np.minimum(sizes, limits))
+    shaped = estimate_durations(stats, shaped=size > MIXTURE_STEP)
+    return replace(model, scorer=mixtures, durations=shaped)
+
+
+def _stats(mixtures: Mixtures, backoff: np.ndarray, shard: Shard) -> Stats:
+    """A frame in a context's own state also trains the state that other contexts back off to."""
+    features, alignment = shard.features.values, shard.aligned
+    states = alignment.visits.values
+    own = backoff[states] != states
+    frames = alignment.frames[own]
+    visits = Ragged.from_rows([backoff[states[own]]])
+    backed_off = Alignment(visits, frames, alignment.starts_word[own], frames.sum(keepdims=True))
+    again = features[alignment.by_frame(own) > 0]
+    return accumulate(mixtures, features, alignment) + accumulate(mixtures, again, backed_off)

@@ -1,0 +1,21 @@
+"""What may differ between one digit model and another."""
+
+from dataclasses import dataclass
+
+from brogue.search import Tuning
+from brogue.storage import storable
+
+TUNING = Tuning(duration_scale=0.25, word_cost=6.0, beam=18.0)
+
+
+@storable
+@dataclass(frozen=True)
+class Settings:
+    """The defaults make a universal model: twice one accent's Gaussians in heads and tails."""
+
+    body_gaussians: int = 16  # in a state, at most
+    edge_gaussians: int = 16  # the same for heads and tails
+    frames_per_gaussian: int = 50  # at least, beyond a state's first four
+    context_examples: int = 20  # that a cross-word context needs to get states of its own
+    epochs: int = 6  # of string error training
+    tuning: Tuning = TUNING

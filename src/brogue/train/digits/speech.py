@@ -1,0 +1,32 @@
+"""One mixture for speech at large, whatever its words."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from brogue.acoustic.mixtures import Mixtures
+from brogue.estimate.alignment import Alignment
+from brogue.estimate.shard import Shard, gather
+from brogue.estimate.update import reestimate, split
+from brogue.ragged import Ragged
+
+PASSES = 3  # of re-estimation after each doubling
+
+
+def fit_mixture(corpus: Sequence[Shard], gaussians: int) -> Mixtures:
+    """A single state that explains every frame."""
+    corpus = [replace(shard, alignment=_one_visit(shard)) for shard in corpus]
+    shape = (1, corpus[0].features.values.shape[1])
+    mixture = Mixtures.single(np.zeros(shape), np.ones(shape))
+    mixture = reestimate(mixture, gather(mixture, corpus))
+    while (size := len(mixture.weights)) < gaussians:
+        mixture = split(mixture, np.array([min(2 * size, gaussians)]))
+        for _ in range(PASSES):
+            mixture = reestimate(mixture, gather(mixture, corpus))
+    return mixture
+
+
+def _one_visit(shard: Shard) -> Alignment:
+    frames = shard.features.offsets[-1:]
+    return Alignment(Ragged.from_rows([np.zeros(1, np.int32)]), frames, np.ones(1, bool), frames)

@@ -1,0 +1,80 @@
+"""Head-body-tail units: a word's head depends on the word before it, its tail on the next."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from brogue.estimate.shard import Shard
+from brogue.hmm.context import CENTRE, LEFT, NOTHING, RIGHT, SILENCE
+from brogue.hmm.tree import Branch, ContextTree, Node, Question
+from brogue.lexicon import Lexicon, Pronunciation
+from brogue.model import Model
+
+STATES = {"head": 3, "body": 4, "tail": 3}
+# The states that border on the neighbouring word. The others sound the same in any context.
+BORDER = {"head": (LEFT, (0,)), "tail": (RIGHT, (2,))}
+
+Neighbours = Counter[tuple[str, str]]  # how often a head or a tail met each unit of another word
+
+
+def part_of(unit: str) -> str:
+    return unit.rpartition(".")[2]
+
+
+def word_units(vocabulary: Iterable[str]) -> tuple[Lexicon, ContextTree]:
+    """Three units for each word and one state of silence, as yet without context."""
+    units = {word: tuple(f"{word}.{part}" for part in STATES) for word in sorted(vocabulary)}
+    lengths = {unit: STATES[part_of(unit)] for three in units.values() for unit in three}
+    lexicon = Lexicon({word: (Pronunciation(three),) for word, three in units.items()})
+    return lexicon, ContextTree.without_context({SILENCE: 1, **lengths})
+
+
+def state_parts(tree: ContextTree) -> np.ndarray:
+    """For each tied state: "head", "body", "tail" or silence."""
+    return np.array([part_of(unit) for unit in tree.units])[tree.owners[:, 0]]
+
+
+def count_neighbours(tree: ContextTree, shard: Shard) -> Neighbours:
+    """The edge of a recording counts as silence."""
+    names = (*tree.units, SILENCE)
+    contexts, _ = shard.aligned.contexts(tree)
+    counts: Neighbours = Counter()
+    for part, (slot, _) in BORDER.items():
+        pairs, times = np.unique(contexts[:, [CENTRE, slot]], axis=0, return_counts=True)
+        for (unit, neighbour), count in zip(pairs, times.tolist(), strict=True):
+            if part_of(names[unit]) == part:
+                counts[names[unit], names[neighbour]] += count
+    return counts
+
+
+def with_contexts(model: Model, contexts: Iterable[tuple[str, str]]) -> Model:
+    """Give each (unit, neighbour) copies of the unit's states. Others back off to the originals."""
+    roots = {unit: list(trees) for unit, trees in model.tree.roots.items()}
+    copied = list(range(model.tree.state_count))
+    for unit, neighbour in sorted(contexts):
+        slot, positions = BORDER[part_of(unit)]
+        members = (SILENCE, NOTHING) if neighbour == SILENCE else (neighbour,)
+        for position in positions:
+            general = roots[unit][position]
+            roots[unit][position] = Branch(Question(neighbour, slot, members), len(copied), general)
+            copied.append(_backoff(general))
+    return replace(
+        model,
+        tree=ContextTree({unit: tuple(trees) for unit, trees in roots.items()}),
+        durations=model.durations.select(np.array(copied)),
+        scorer=model.mixtures.select(np.array(copied)),
+    )
+
+
+def backoff_states(tree: ContextTree) -> np.ndarray:
+    """For each tied state, the one that stands in for it in a context that has none of its own."""
+    roots: Sequence[Sequence[Node]] = list(tree.roots.values())
+    return np.array([_backoff(roots[unit][position]) for unit, position in tree.owners])
+
+
+def _backoff(node: Node) -> int:
+    while isinstance(node, Branch):
+        node = node.no
+    return node
