@@ -1,0 +1,61 @@
+"""Why the server says no, in the forms that HTTP and WebSocket clients expect."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, NamedTuple, TypeVar
+
+from pydantic import BaseModel, ValidationError
+from starlette.responses import JSONResponse
+
+from brogue.errors import BrogueError
+
+Fields = TypeVar("Fields", bound=BaseModel)
+LONGEST_MESSAGE = 500  # characters: a message may quote what the client sent
+
+
+class Reason(NamedTuple):
+    code: str
+    status: int
+    close_code: int = 1008  # the WebSocket's "policy violation"
+
+
+INVALID = Reason("invalid_request", 400)
+NO_KEY = Reason("invalid_api_key", 401)
+FOREIGN = Reason("foreign_origin", 403)
+TIMED_OUT = Reason("timed_out", 408)
+TOO_LARGE = Reason("too_large", 413, 1009)
+BUSY = Reason("busy", 503, 1013)
+
+
+class Refusal(Exception):
+    """A request that will not be served. The message goes to the client, never to the log."""
+
+    def __init__(self, reason: Reason, message: str, field: str | None = None) -> None:
+        super().__init__(message[:LONGEST_MESSAGE])
+        self.reason, self.field = reason, field
+
+    def response(self) -> JSONResponse:
+        """The error as OpenAI shapes it."""
+        status = self.reason.status
+        kind = "server_error" if status >= 500 else "invalid_request_error"
+        error = {"message": str(self), "type": kind, "param": self.field, "code": self.reason.code}
+        headers = {NO_KEY: {"WWW-Authenticate": "Bearer"}, BUSY: {"Retry-After": "1"}}
+        return JSONResponse({"error": error}, status, headers.get(self.reason))
+
+
+@contextmanager
+def blaming(field: str) -> Iterator[None]:
+    """Turn a user's error into the refusal of one field."""
+    try:
+        yield
+    except BrogueError as error:
+        raise Refusal(INVALID, str(error), field) from error
+
+
+def validated(form: type[Fields], given: Mapping[str, Any]) -> Fields:
+    try:
+        return form.model_validate(given)
+    except ValidationError as error:
+        first = error.errors()[0]
+        field = str(first["loc"][0])
+        raise Refusal(INVALID, f"{field}: {first['msg']}", field) from error

@@ -1,0 +1,35 @@
+"""What every connection shares."""
+
+from brogue.parallel import cores
+from brogue.recognizer import Recognizer
+from brogue.server.engines import Engines
+from brogue.server.lane import Lane
+from brogue.server.limits import Limits
+from brogue.server.metrics import Metrics
+from brogue.server.refusal import Refusal
+from brogue.turns import warm_up
+
+
+class Service:
+    def __init__(self, recognizer: Recognizer, limits: Limits) -> None:
+        self.limits = limits
+        self.metrics = Metrics()
+        self.engines = Engines(recognizer)
+        self.calls = Lane("call", limits.calls, cores(), self.metrics)
+        self.uploads = Lane("upload", limits.uploads, max(cores() // 2, 1), self.metrics)
+        warm_up(recognizer.engine)
+
+    @property
+    def is_open(self) -> bool:
+        return self.calls.is_open
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self.calls.taken or self.uploads.taken)
+
+    def close(self) -> None:
+        """Take no new work."""
+        self.calls.is_open = self.uploads.is_open = False
+
+    def count(self, refusal: Refusal) -> None:
+        self.metrics.refusals.labels(refusal.reason.code).inc()
