@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from brogue.features.base import power_spectra, triangular_filters
+from brogue.features.base import triangular_filters
 
 CEPSTRA = 13
 WARPS = np.geomspace(0.8, 1.25, 17)  # a short vocal tract has high formants, and a warp above 1
@@ -16,7 +16,11 @@ KNEE = 0.85  # of the band. Above it the warp bends, so that the band's end stay
 
 def spectra(frames: np.ndarray) -> np.ndarray:
     window = frames.shape[1]
-    return power_spectra(frames, _taper(window), 1 << (window - 1).bit_length())
+    padded = np.zeros((len(frames), 1 << (window - 1).bit_length()), np.float32)
+    np.multiply(frames, _taper(window, padded.shape[1]), out=padded[:, :window])
+    # Only for padded rows and with a norm does NumPy stay in vectorized single precision.
+    transform = np.fft.rfft(padded, norm="ortho")
+    return transform.real**2 + transform.imag**2
 
 
 def mel_cepstra(power: np.ndarray, rate: int, warp: int, floor: float) -> np.ndarray:
@@ -26,8 +30,9 @@ def mel_cepstra(power: np.ndarray, rate: int, warp: int, floor: float) -> np.nda
 
 
 @cache
-def _taper(window: int) -> np.ndarray:
-    return np.hamming(window).astype(np.float32)
+def _taper(window: int, size: int) -> np.ndarray:
+    """Scaled to undo the norm of a transform of this size."""
+    return (np.hamming(window) * size**0.5).astype(np.float32)
 
 
 @cache

@@ -1,0 +1,51 @@
+"""Phones without context, from a flat start."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from brogue.acoustic.mixtures import Mixtures
+from brogue.estimate.alignment import align_evenly
+from brogue.estimate.update import split
+from brogue.features.mfcc import Mfcc
+from brogue.hmm.context import SILENCE
+from brogue.hmm.durations import Durations
+from brogue.hmm.tree import ContextTree
+from brogue.lexicon import Lexicon
+from brogue.model import Model
+from brogue.train.phones.settings import TUNING, supported
+from brogue.train.phones.stage import Stage
+
+STATES_PER_PHONE = 3
+SAMPLE_SHARDS = 2  # half an hour is plenty for so few states
+ROUNDS = (1, 1, 1, 1, 1, 2, 2, 2, 4, 4, 8)  # each aligns, then grows the mixtures to this size
+
+
+def flat_model(front_end: Mfcc, lexicon: Lexicon) -> Model:
+    tree = ContextTree.without_context(dict.fromkeys((SILENCE, *lexicon.phones), STATES_PER_PHONE))
+    durations = Durations.neutral(tree.state_count)
+    return Model(front_end, tree, durations, flat(tree, front_end), lexicon, TUNING)
+
+
+def flat(tree: ContextTree, front_end: Mfcc) -> Mixtures:
+    """The same broad Gaussian for every state."""
+    shape = (tree.state_count, front_end.dimension)
+    return Mixtures.single(np.zeros(shape), np.ones(shape))
+
+
+def train_monophones(stage: Stage) -> Stage:
+    sample = stage.sample(SAMPLE_SHARDS)
+    evenly = [
+        align_evenly(stage.model, shard.features.lengths, shard.transcripts)
+        for shard in sample.shards
+    ]
+    sample = sample.with_alignments(evenly).reestimated()
+    for size in ROUNDS:
+        sample = grown(sample.realigned(), size, passes=1 if size == 1 else 2)
+    return replace(stage, model=sample.model).realigned()
+
+
+def grown(stage: Stage, size: int, passes: int) -> Stage:
+    """With up to `size` Gaussians in each state."""
+    mixtures = split(stage.model.mixtures, supported(size, stage.occupancy))
+    return stage.with_model(scorer=mixtures).reestimated(passes)

@@ -1,0 +1,97 @@
+"""A model with its aligned corpus, and the moves that every stage of training is made of."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+
+from brogue.estimate.alignment import Alignment
+from brogue.estimate.shard import Shard, gather, realign
+from brogue.estimate.update import estimate_durations, reestimate
+from brogue.features.mfcc import Mfcc
+from brogue.lexicon import Lexicon
+from brogue.model import Model
+from brogue.ragged import Ragged
+from brogue.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, eq=False)
+class ProjectedShard(Shard):
+    """Only static features are stored. Projecting them is cheap, and the projection changes."""
+
+    front_end: Mfcc = field(default_factory=Mfcc)
+
+    @property
+    def statics(self) -> Ragged:
+        return super().features
+
+    @property
+    def features(self) -> Ragged:
+        return Ragged.from_rows([self.front_end.project(rows) for rows in self.statics])
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    model: Model
+    shards: Sequence[
+        Shard
+    ]  # of static features, in an order that makes any first few a fair sample
+
+    @property
+    def front_end(self) -> Mfcc:
+        assert isinstance(self.model.front_end, Mfcc)
+        return self.model.front_end
+
+    @property
+    def corpus(self) -> list[ProjectedShard]:
+        return [
+            ProjectedShard(
+                one.transcripts, one.origins, one.workspace, one.alignment, self.front_end
+            )
+            for one in self.shards
+        ]
+
+    @property
+    def occupancy(self) -> np.ndarray:
+        """The frames aligned to each state."""
+        states = self.model.tree.state_count
+        alignments = [shard.aligned for shard in self.shards]
+        return np.sum([np.bincount(one.visits.values, one.frames, states) for one in alignments], 0)
+
+    def with_model(self, **changes: Any) -> Self:
+        return replace(self, model=replace(self.model, **changes))
+
+    def with_alignments(self, alignments: Sequence[Alignment | None]) -> Self:
+        pairs = zip(self.shards, alignments, strict=True)
+        return replace(self, shards=[replace(shard, alignment=one) for shard, one in pairs])
+
+    def sample(self, shards: int) -> Self:
+        return replace(self, shards=self.shards[:shards])
+
+    def realigned(self) -> Self:
+        return self.with_alignments([one.alignment for one in realign(self.model, self.corpus)])
+
+    def reestimated(self, passes: int = 1) -> Self:
+        mixtures, corpus = self.model.mixtures, self.corpus
+        for _ in range(passes):
+            stats = gather(mixtures, corpus)
+            mixtures = reestimate(mixtures, stats)
+        log.debug("log likelihood %.3f a frame", stats.log_likelihood / stats.occupancy.sum())
+        return self.with_model(scorer=mixtures, durations=estimate_durations(stats))
+
+    def then(self, workspace: Workspace, name: str, work: Callable[[Self], Self]) -> Self:
+        """The stage after `work`, which is skipped if an earlier run finished it."""
+
+        def storable_result() -> tuple[Model, list[Alignment | None]]:
+            log.info("Training: %s", name)
+            done = work(self)
+            # The lexicon never changes, and is slow to store.
+            return replace(done.model, lexicon=Lexicon()), [one.alignment for one in done.shards]
+
+        model, alignments = workspace.step(name.replace(" ", "-"), storable_result)
+        model = replace(model, lexicon=self.model.lexicon)
+        return replace(self, model=model).with_alignments(alignments)
