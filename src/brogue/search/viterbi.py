@@ -37,6 +37,7 @@ def advance(
     beam, max_active, lattice_beam = limits
     oldest = stay.shape[1] - 1
     visited = 0
+    instant = np.empty(len(tokens), np.int32)  # the new tokens on nodes that take no time
     for frame in range(len(costs)):
         emission = costs[frame]
         best, width = _beam_width(tokens, active, beam, max_active)
@@ -45,11 +46,11 @@ def advance(
         if tokens[best].state >= 0:
             cutoff = worst + stay[tokens[best].state, tokens[best].age]
             cutoff += emission[columns[tokens[best].state]]
-        total, linked_before = active, linked
+        total, instants, linked_before = active, 0, linked
         # First the old tokens move, and then the new ones on nodes that take no time, by level.
         for level in range(levels + 1):
-            for index in range(0 if level == 0 else active, active if level == 0 else total):
-                token = tokens[index]
+            for index in range(active if level == 0 else instants):
+                token = tokens[index if level == 0 else instant[index]]
                 if (token.cost > worst) if level == 0 else (token.state != -level):
                     continue
                 emits = token.state >= 0
@@ -75,8 +76,8 @@ def advance(
                     if slot < active or slot >= total or tokens[slot].node != node:
                         if total == len(tokens):
                             continue
-                        slots[node] = slot = total
-                        total += 1
+                        slots[node] = instant[instants] = slot = total
+                        total, instants = total + 1, instants + (state < 0)
                         tokens[slot].node, tokens[slot].state = node, state
                         tokens[slot].cost = np.inf
                     holder = tokens[slot]
