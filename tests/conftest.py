@@ -1,1 +1,12 @@
-pytest_plugins = ["tests.fixtures.cluster"]
+from hypothesis import HealthCheck, settings
+
+pytest_plugins = ["tests.fixtures.cluster", "tests.fixtures.tones"]
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")

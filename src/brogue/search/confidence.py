@@ -9,6 +9,8 @@ from brogue.search.path import Path
 from brogue.storage import storable
 
 SUREST_ODDS = 10.0
+# For each piece of evidence: 1 if more of it means more doubt, -1 if less, 0 if either.
+DOUBTS = (0, -1, 1, 1, 1, 1, 0)
 
 
 def evidence(path: Path, posterior: float) -> np.ndarray:

@@ -4,13 +4,18 @@ from pathlib import Path
 from typing import Self
 
 import torch
+from huggingface_hub import hf_hub_download
+from safetensors import SafetensorError
+from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 
 from brogue.acoustic.network import CHUNK, PAST_CHUNKS, STRIDE
+from brogue.errors import BrogueError
 from brogue.features.logmel import BANDS
 
 HEAD_WIDTH = 64
+WHISPER_BANDS = 80
 # The first layers see a frame every 20 ms, as in Whisper. The rest see pairs of frames averaged,
 # which takes a third off the work.
 FINE_LAYERS = 2
@@ -70,13 +75,17 @@ class Encoder(nn.Module):
     @classmethod
     def from_whisper(cls, source: str, outputs: int) -> Self:
         """Take the encoder from a Hugging Face model, named or in a folder."""
-        from huggingface_hub import hf_hub_download
-        from safetensors.torch import load_file
-
         local = Path(source, "model.safetensors")
-        stored = load_file(local if local.exists() else hf_hub_download(source, local.name))
+        try:
+            stored = load_file(local if local.exists() else hf_hub_download(source, local.name))
+        except (OSError, ValueError, SafetensorError) as error:
+            raise BrogueError(
+                f"cannot get {local.name} from {source}: name a Whisper model or its folder"
+            ) from error
         whisper = {name.removeprefix("model.encoder."): w.float() for name, w in stored.items()}
         depth = sum(name.startswith("layers") and name.endswith("fc1.bias") for name in whisper)
+        if depth <= FINE_LAYERS or whisper["conv1.weight"].shape[1] != WHISPER_BANDS:
+            raise BrogueError(f"{source} is not a Whisper model with {WHISPER_BANDS} mel bands")
         encoder = cls(len(whisper["conv1.bias"]), depth, outputs)
         encoder.load_state_dict(encoder.state_dict() | _renamed(whisper, depth))
         return encoder

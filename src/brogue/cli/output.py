@@ -1,0 +1,28 @@
+"""Results go to standard output; everything else goes to standard error."""
+
+import json
+import sys
+
+from brogue.report import Table
+
+
+def complain(problem: object) -> None:
+    print(f"brogue: {problem}", file=sys.stderr)
+
+
+def print_json(content: object) -> None:
+    print(json.dumps(content), flush=True)
+
+
+def print_table(table: Table) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table as RichTable
+    from rich.text import Text
+
+    drawn = RichTable(title=Text(table.title), title_justify="left", box=box.SIMPLE_HEAD)
+    for number, name in enumerate(table.columns):
+        drawn.add_column(Text(name), justify="right" if number else "left", overflow="fold")
+    for row in table.rows:
+        drawn.add_row(*map(Text, row))
+    Console(width=None if sys.stdout.isatty() else 200).print(drawn)

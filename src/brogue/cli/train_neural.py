@@ -1,0 +1,42 @@
+"""`brogue train neural`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from brogue.cli import options
+from brogue.errors import BrogueError, needs_extra
+from brogue.features.logmel import RATE
+from brogue.lexicon import Lexicon, read_lexicon
+
+CHECK_SHARE = 0.05  # of the speakers, kept out to calibrate confidence on
+
+
+def train_neural(
+    manifests: options.Corpora,
+    out: options.OutModel,
+    lexicon: Annotated[
+        Path | None, Option(help="In CMUdict or Kaldi form.", show_default="English")
+    ] = None,
+    sample_rate: Annotated[int, Option(metavar="HZ", hidden=True)] = RATE,
+    steps: Annotated[int | None, Option(min=1, show_default="12 passes over the data")] = None,
+    whisper: Annotated[
+        str, Option(help="The encoder to start from: a Hugging Face name or a folder.")
+    ] = "openai/whisper-base",
+) -> None:
+    """Fine-tune Whisper's encoder as a streaming phone scorer. Run it again to resume."""
+    from brogue.corpus import hold_out, read_corpus
+    from brogue.train.calibrate import calibrated
+    from brogue.workspace import workspace_for
+
+    with needs_extra("neural", "training a network"):
+        from brogue.train.neural import trainer
+        from brogue.train.neural.examples import Source
+    if sample_rate != RATE:
+        raise BrogueError(f"a neural model listens at {RATE} Hz: leave out --sample-rate")
+    utterances, check = hold_out(read_corpus(*manifests), CHECK_SHARE)
+    words = read_lexicon(lexicon) if lexicon else Lexicon(english=True)
+    with workspace_for(out) as workspace:
+        model = trainer.train_neural([Source(utterances, 1)], words, workspace, steps, whisper)
+        calibrated(model, check or utterances).save(out)

@@ -1,0 +1,161 @@
+"""Lay a grammar's rules out as a transducer."""
+
+from collections.abc import Callable
+
+from brogue.language.expansion import (
+    Choice,
+    Counted,
+    Expansion,
+    GrammarError,
+    Phrase,
+    Reference,
+    Repeat,
+    Rules,
+    Series,
+)
+from brogue.language.transducer import END, START, Arc, Transducer
+
+MOST_REPEATS = 1000
+MOST_WORDS = 1_000_000  # with every repeat and reference written out
+MOST_DEPTH = 200
+
+
+def lay_out(rules: Rules, is_known: Callable[[str], bool]) -> Transducer:
+    """A phrase with a word that is not known is left out."""
+    _Size(rules).of(rules.root)
+    layout = _Layout(rules, is_known)
+    layout.lay(rules.root, START, END, 0.0)
+    return layout.transducer
+
+
+class _Size:
+    """Check the limits before any work is done."""
+
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+        self._sizes: dict[str, int] = {}
+        self._line = 0
+
+    def of(self, expansion: Expansion, depth: int = 0) -> int:
+        if depth > MOST_DEPTH:
+            raise _too_deep(self._line)
+        match expansion:
+            case Phrase(words):
+                size, self._line = max(len(words), 1), expansion.line or self._line
+            case Series(inner) | Choice(inner):
+                size = sum(self.of(part, depth + 1) for part in inner)
+            case Repeat(item, least, most, line):
+                self._line = line or self._line
+                if max(least, most or 0) > MOST_REPEATS:
+                    raise GrammarError(f"a repeat can be at most {MOST_REPEATS}", line)
+                size = (self.of(item, depth + 1) + 1) * (least + 1 if most is None else most)
+            case Counted(ways, least, most):
+                size = sum(self.of(way.said, depth + 1) for way in ways) * ((most or least) + 1)
+            case Reference(rule, line):
+                self._line = line or self._line
+                size = self._of_rule(rule, depth) + 1
+        if size > MOST_WORDS:
+            problem = f"written out in full, the grammar is over {MOST_WORDS:,} words: simplify it"
+            raise GrammarError(problem, self._line)
+        return size
+
+    def _of_rule(self, rule: str, depth: int) -> int:
+        if rule not in self._rules.named:
+            raise GrammarError(f"there is no rule {rule} in this grammar", self._line)
+        if rule not in self._sizes:
+            self._sizes[rule] = 0  # a rule inside itself becomes a loop
+            self._sizes[rule] = self.of(self._rules.named[rule], depth + 1)
+        return self._sizes[rule]
+
+
+class _Layout:
+    def __init__(self, rules: Rules, is_known: Callable[[str], bool]) -> None:
+        self.transducer = Transducer()
+        self._rules, self._is_known = rules, is_known
+        self._open: dict[str, tuple[int, int]] = {}  # the rules being laid, with their two ends
+        self._depth = 0
+
+    def lay(self, expansion: Expansion, source: int, target: int, cost: float) -> None:
+        """Add paths from source to target. None enters the source or leaves the target."""
+        self._depth += 1
+        match expansion:
+            case Phrase():
+                self._phrase(expansion, source, target, cost)
+            case Series(items):
+                for item in items[:-1]:
+                    self.lay(item, source, source := self.transducer.add_state(), cost)
+                    cost = 0.0
+                self.lay(items[-1] if items else Phrase(), source, target, cost)
+            case Choice(options, costs):
+                for option, extra in zip(options, costs or [0.0] * len(options), strict=True):
+                    self.lay(option, source, target, cost + extra)
+            case Repeat():
+                self._repeat(expansion, source, target, cost)
+            case Counted():
+                self._counted(expansion, source, target, cost)
+            case Reference():
+                self._reference(expansion, source, target, cost)
+        self._depth -= 1
+
+    def _phrase(self, phrase: Phrase, source: int, target: int, cost: float) -> None:
+        if not all(map(self._is_known, phrase.words)):
+            return
+        *first, last = phrase.words or (None,)
+        cost += phrase.cost
+        for word in first:
+            middle = self.transducer.add_state()
+            self.transducer.add(source, word, Arc(middle, cost, None, phrase.is_filler))
+            source, cost = middle, 0.0
+        self.transducer.add(source, last, Arc(target, cost, phrase.tag, phrase.is_filler))
+
+    def _repeat(self, repeat: Repeat, source: int, target: int, cost: float) -> None:
+        times = repeat.least if repeat.most is None else repeat.most
+        for done in range(times):
+            if done >= repeat.least:
+                self._skip(source, target, cost)
+            after = target if done + 1 == repeat.most else self.transducer.add_state()
+            self.lay(repeat.item, source, after, cost)
+            source, cost = after, 0.0
+        if repeat.most is None:
+            loop, again = self.transducer.add_state(), self.transducer.add_state()
+            self._skip(source, loop, cost)
+            self.lay(repeat.item, loop, again, 0.0)
+            self._skip(again, loop)
+            self._skip(loop, target)
+        elif repeat.most == 0:
+            self._skip(source, target, cost)
+
+    def _counted(self, counted: Counted, source: int, target: int, cost: float) -> None:
+        """A state for each count. With no upper limit, counting stops at the lower one."""
+        top = counted.most or counted.least
+        states = [self.transducer.add_state() for _ in range(top + 1)]
+        self._skip(source, states[0], cost)
+        for count, state in enumerate(states):
+            if count >= counted.least:
+                self._skip(state, target)
+            for said, symbols in counted.ways:
+                if counted.most is None or count + symbols <= top:
+                    self.lay(said, state, states[min(count + symbols, top)], 0.0)
+
+    def _reference(self, reference: Reference, source: int, target: int, cost: float) -> None:
+        rule = reference.rule
+        if self._depth > MOST_DEPTH:
+            raise _too_deep(reference.line)
+        if rule in self._open:
+            entry, end = self._open[rule]
+            if target != end:
+                problem = f"the rule {rule} may refer to itself only at its end: use a repeat"
+                raise GrammarError(problem, reference.line)
+            self._skip(source, entry, cost)
+        else:
+            self._open[rule] = (entry := self.transducer.add_state(), target)
+            self._skip(source, entry, cost)
+            self.lay(self._rules.named[rule], entry, target, 0.0)
+            del self._open[rule]
+
+    def _skip(self, source: int, target: int, cost: float = 0.0) -> None:
+        self.transducer.add(source, None, Arc(target, cost))
+
+
+def _too_deep(line: int) -> GrammarError:
+    return GrammarError(f"rules and brackets can be nested at most {MOST_DEPTH} deep", line)

@@ -1,0 +1,126 @@
+"""One live caller: partial words as they come, and a result when the caller has finished."""
+
+from dataclasses import astuple, dataclass
+
+import numpy as np
+
+from brogue.audio import Resampler
+from brogue.decoder import Decoding
+from brogue.engine import Engine
+from brogue.errors import BrogueError
+from brogue.features.base import frame_sizes
+from brogue.features.live import LiveFeatures
+from brogue.result import Result
+
+# Decisions fall at fixed points in the audio, so they do not depend on how it was cut up.
+STEP_FRAMES = 8
+
+
+@dataclass(frozen=True)
+class Timeouts:
+    """VoiceXML's timeouts, in seconds of audio. `math.inf` turns one off."""
+
+    no_input: float = 7.0  # for the caller to start
+    complete: float = 0.45  # of silence after an answer that nothing could be added to
+    incomplete: float = 2.2  # of silence after anything else
+    max_speech: float = 60.0
+
+    def __post_init__(self) -> None:
+        if not all(seconds > 0 for seconds in astuple(self)):
+            raise BrogueError(f"every timeout must be more than 0 seconds: {self}")
+
+
+class Stream:
+    """One turn of one caller. Use it from one thread at a time."""
+
+    def __init__(self, engine: Engine, sample_rate: int, timeouts: Timeouts) -> None:
+        front_end = engine.front_end
+        self._engine, self._timeouts = engine, timeouts
+        self._resampler = Resampler(sample_rate, front_end.sample_rate)
+        self._features = LiveFeatures(front_end)
+        self._decoding = Decoding(engine.decoders[0])
+        window, self._hop = frame_sizes(front_end)
+        self._next_step = STEP_FRAMES * self._hop + window - self._hop
+        self._waiting = np.empty(0, np.float32)
+        self._heard = 0  # samples
+        self._is_mute = True
+        # Features that depend on the whole turn are only approximate until it ends. Then the
+        # turn is recognized again, to give just what its recording would.
+        self._recording: list[np.ndarray] | None = None if front_end.causal else []
+        self._words: tuple[int, tuple[str, ...]] = (0, ())  # with the frames they were found at
+        self._result: Result | None = None
+
+    @property
+    def partial(self) -> str:
+        """The words so far. They may still change."""
+        return self._result.text if self._result else " ".join(self._words_so_far())
+
+    @property
+    def seconds(self) -> float:
+        """How much audio the turn has taken."""
+        return self._heard / self._engine.front_end.sample_rate
+
+    @property
+    def wanted(self) -> float:
+        """Seconds of audio until the next decision. A busy caller can gather that much first."""
+        return (self._next_step - len(self._waiting)) / self._engine.front_end.sample_rate
+
+    def feed(self, pcm: bytes | np.ndarray) -> Result | None:
+        """Take 16-bit PCM or an array. Once the caller has finished, return the result."""
+        if self._result is None:
+            self._take(self._resampler.feed(pcm))
+        return self._result
+
+    def finish(self) -> Result:
+        """The line has closed: return the result for what was heard."""
+        if self._result is None:
+            self._take(self._resampler.finish())
+        if self._result is None:
+            self._hear(self._waiting)
+            self._result = self._conclude()
+        return self._result
+
+    def _take(self, samples: np.ndarray) -> None:
+        self._waiting = np.concatenate([self._waiting, samples])
+        while self._result is None and len(self._waiting) >= self._next_step:
+            self._hear(self._waiting[: self._next_step])
+            self._waiting = self._waiting[self._next_step :]
+            self._next_step = STEP_FRAMES * self._hop
+            if self._has_ended():
+                self._result = self._conclude()
+
+    def _hear(self, samples: np.ndarray) -> None:
+        self._heard += len(samples)
+        self._is_mute = self._is_mute and not samples.any()
+        if self._recording is not None:
+            self._recording.append(samples)
+        self._decoding.feed(self._features.feed(samples))
+
+    def _has_ended(self) -> bool:
+        decoding, timeouts = self._decoding, self._timeouts
+        if not decoding.heard_speech:
+            return self.seconds >= timeouts.no_input and not decoding.speech_is_pending()
+        if self.seconds - decoding.speech_start >= timeouts.max_speech:
+            return True
+        quiet = self.seconds - decoding.speech_end
+        if quiet < min(timeouts.complete, timeouts.incomplete):
+            return False
+        grammar = self._engine.grammar
+        is_final = grammar is not None and grammar.progress(self._words_so_far()) == "final"
+        timeout = timeouts.complete if is_final else timeouts.incomplete
+        return quiet >= timeout and not decoding.speech_is_pending()
+
+    def _words_so_far(self) -> tuple[str, ...]:
+        search = self._decoding.search
+        if self._words[0] != search.frames and self._decoding.heard_speech:
+            path = search.best_so_far()
+            self._words = (search.frames, path.words if path else ())
+        return self._words[1]
+
+    def _conclude(self) -> Result:
+        if self._is_mute or self._heard < frame_sizes(self._engine.front_end)[0]:
+            return Result("noinput")
+        if self._recording is not None:
+            return self._engine.recognize(np.concatenate(self._recording))
+        self._decoding.feed(self._features.feed(self._waiting[:0]), last=True)
+        return self._engine.verdict(self._decoding, self._heard)

@@ -1,0 +1,130 @@
+"""Fit a model's confidence, so that it can refuse what is not an answer.
+
+A training corpus holds no wrong answers and no strangers, so both are made: its clips are played
+at another speed in noise, and heard through word lists that lack what was said, or backwards.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from brogue.corpus import Utterance
+from brogue.decoder import Decoder, Decoding
+from brogue.estimate.alignment import forced_paths
+from brogue.graph.graph import NO_WORD
+from brogue.language.automaton import WordAutomaton
+from brogue.language.grammar import Grammar
+from brogue.model import Model
+from brogue.parallel import each
+from brogue.ragged import Ragged
+from brogue.search.confidence import DOUBTS, Calibration, evidence
+from brogue.train.augment import add_noise, change_speed
+from brogue.verdict import candidates
+
+CLIPS = 100
+MOST_WORDS = 8  # in a clip; longer utterances are cut
+LIST_WORDS = 12
+OUTSIDER_WEIGHT = 0.3  # most callers do give an answer
+RIDGE = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Observation:
+    evidence: np.ndarray
+    is_right: bool
+    weight: float
+
+
+def calibrated(model: Model, utterances: Sequence[Utterance]) -> Model:
+    spoken = [utterance for utterance in utterances if utterance.words]
+    vocabulary = sorted({word for one in spoken for word in one.words if word in model.lexicon})
+    known = set(vocabulary)
+    usable = [utterance for utterance in spoken if known.issuperset(utterance.words)]
+    clips = list(enumerate(usable[:: max(1, len(usable) // CLIPS)]))
+    found = each(partial(_trials, model, vocabulary), clips, label="Calibrating confidence")
+    return replace(model, calibration=fit_calibration([one for some in found for one in some]))
+
+
+def observe(
+    decoding: Decoding, grammar: Grammar | None, expected: str | None, weight: float = 1.0
+) -> list[Observation]:
+    """What the calibration would be asked about this decoding, if it would be asked at all."""
+    ranked = candidates(decoding.paths, grammar)
+    if not (ranked and decoding.heard_speech and (best := ranked[0]).reading):
+        return []
+    return [
+        Observation(evidence(best.path, best.posterior), best.reading.value == expected, weight)
+    ]
+
+
+def fit_calibration(observations: Sequence[Observation]) -> Calibration:
+    """Logistic regression in which a worse fit never makes an answer surer."""
+    if len({one.is_right for one in observations}) < 2:
+        return Calibration()
+    rows = np.array([one.evidence for one in observations])
+    right = np.array([one.is_right for one in observations])
+    importance = np.array([one.weight for one in observations])
+    used = np.ones(rows.shape[1], bool)
+    while True:
+        weights = np.zeros(len(used))
+        weights[used] = _logistic_regression(rows[:, used], right, importance)
+        perverse = weights * DOUBTS
+        if perverse.max() <= 0:
+            return Calibration(tuple(weights.round(4).tolist()))
+        used[perverse.argmax()] = False
+
+
+def _logistic_regression(rows: np.ndarray, right: np.ndarray, importance: np.ndarray) -> np.ndarray:
+    """By Newton's method, with steps cut short enough not to overshoot."""
+    weights, ridge = np.zeros(rows.shape[1]), RIDGE * np.eye(rows.shape[1])
+    for _ in range(100):
+        chances = 0.5 + 0.5 * np.tanh(rows @ weights / 2)
+        slope = rows.T @ (importance * (right - chances)) - ridge @ weights
+        step = np.linalg.solve(
+            rows.T * (importance * chances * (1 - chances)) @ rows + ridge, slope
+        )
+        weights += step / max(1, np.abs(step).max())
+    return weights
+
+
+def _trials(model: Model, vocabulary: list[str], clip: tuple[int, Utterance]) -> list[Observation]:
+    number, utterance = clip
+    rng = np.random.default_rng(number)
+    samples, words = _excerpt(model, utterance, rng)
+    samples = change_speed(samples, rng.uniform(0.88, 1.12))
+    if len(samples) == 0:
+        return []
+    samples = add_noise(samples, rng.standard_normal(len(samples)), rng.uniform(15, 40))
+    listed = list(dict.fromkeys([*words, *rng.permutation(vocabulary)[:LIST_WORDS].tolist()]))
+    lacking = [word for word in listed if word != words[number % len(words)]]
+    decoder = Decoder(model, model.compile(WordAutomaton.loop(listed)))
+    features = model.front_end(samples)
+    trials = observe(decoder.decode(features), None, " ".join(words))
+    backwards = model.front_end(samples[::-1].copy())
+    trials += observe(decoder.decode(backwards), None, None, OUTSIDER_WEIGHT)
+    if lacking:
+        decoder = Decoder(model, model.compile(WordAutomaton.loop(lacking)))
+        trials += observe(decoder.decode(features), None, None, OUTSIDER_WEIGHT)
+    return trials
+
+
+def _excerpt(
+    model: Model, utterance: Utterance, rng: np.random.Generator
+) -> tuple[np.ndarray, tuple[str, ...]]:
+    rate = model.front_end.sample_rate
+    samples = utterance.samples(rate)
+    if len(utterance.words) <= MOST_WORDS:
+        return samples, utterance.words
+    (path,) = forced_paths(model, Ragged.from_rows([model.front_end(samples)]), [utterance.words])
+    if path is None:
+        return samples[:0], ()
+    spoken = path.segments.word != NO_WORD
+    times = model.seconds(
+        path.segments.start[spoken], path.segments.end[spoken], utterance.duration
+    )
+    count = rng.integers(1, MOST_WORDS + 1)
+    first = rng.integers(len(times) - count + 1)
+    start, end = int(times[first, 0] * rate), int(times[first + count - 1, 1] * rate)
+    return samples[start:end], utterance.words[first : first + count]
