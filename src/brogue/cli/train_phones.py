@@ -31,6 +31,7 @@ def train_phones(
     """Train a large-vocabulary model of phones in context. Run it again to resume."""
     from brogue.corpus import read_corpus
     from brogue.train import phones
+    from brogue.train.calibrate import calibrated
     from brogue.workspace import workspace_for
 
     utterances = read_corpus(*manifests)
@@ -40,4 +41,4 @@ def train_phones(
         model = phones.train_phones(
             utterances, workspace, lexicon=words, sample_rate=sample_rate, settings=settings
         )
-        model.save(out)
+        calibrated(model, utterances).save(out)

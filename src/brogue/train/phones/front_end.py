@@ -6,10 +6,13 @@ from functools import partial
 
 import numpy as np
 
+from brogue.audio import native_rate
 from brogue.corpus import Utterance, shards
+from brogue.errors import BrogueError
 from brogue.estimate.projection import Scatter, lda, mllt
 from brogue.estimate.shard import Shard, prepare
 from brogue.estimate.warping import fit_voice
+from brogue.features.base import FRAMES_PER_SECOND
 from brogue.features.mel import CEPSTRA
 from brogue.features.mfcc import (
     POWER,
@@ -27,14 +30,29 @@ from brogue.train.phones.stage import ProjectedShard, Stage
 from brogue.workspace import Workspace
 
 DIMENSION = 40
-SAMPLE_UTTERANCES = 400
-SAMPLE_SECONDS = 20  # of each
+SAMPLE_UTTERANCES = 300
+SAMPLE_SECONDS = (0.2, 5.0)  # the least and most of each
 BATCH_SECONDS = 300
+HIGHEST_RATE = 16000
+
+
+def corpus_rate(utterances: Sequence[Utterance]) -> int:
+    """The rate that at least four in five of the first few recordings reach, up to 16 kHz."""
+    rates = sorted(map(native_rate, {one.audio for one in utterances[:SAMPLE_UTTERANCES]}))
+    return min(rates[len(rates) // 5] // FRAMES_PER_SECOND * FRAMES_PER_SECOND, HIGHEST_RATE)
 
 
 def fit_normalisation(utterances: Sequence[Utterance], rate: int, settings: Settings) -> Mfcc:
-    """From the first few utterances, each of which must hold a frame."""
-    batches = shards(utterances[:SAMPLE_UTTERANCES], BATCH_SECONDS)
+    """From the openings of the first few utterances."""
+    least, most = SAMPLE_SECONDS
+    spoken = [one for one in utterances if one.words and one.duration >= least]
+    if not spoken:
+        raise BrogueError(f"no recording with words lasts {least} s: give longer ones")
+    openings = [
+        replace(one, end=one.start + most, duration=most) if one.duration > most else one
+        for one in spoken[:SAMPLE_UTTERANCES]
+    ]
+    batches = shards(openings, BATCH_SECONDS)
     front_end = Mfcc(rate)
     heard = [one for batch in each(partial(_listen, front_end), batches) for one in batch]
     usual_mean = np.mean([mean for mean, _ in heard], axis=0)
@@ -66,7 +84,7 @@ def _listen(front_end: Mfcc, batch: list[Utterance]) -> list[tuple[np.ndarray, n
     """For each utterance, the mean cepstrum of its speech and some frames at every warp."""
     heard = []
     for utterance in batch:
-        samples = utterance.samples(front_end.sample_rate)[: SAMPLE_SECONDS * front_end.sample_rate]
+        samples = utterance.samples(front_end.sample_rate)
         static = front_end.static(samples)
         mean = np.average(static[:, :CEPSTRA], 0, speech_weights(static[:, POWER]) + 1e-6)
         heard.append((mean, Sound(samples, front_end).at_every_warp()))

@@ -1,11 +1,13 @@
 """Phones without context, from a flat start."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from brogue.acoustic.mixtures import Mixtures
 from brogue.estimate.alignment import align_evenly
+from brogue.estimate.shard import Shard
 from brogue.estimate.update import split
 from brogue.features.mfcc import Mfcc
 from brogue.hmm.context import SILENCE
@@ -17,24 +19,22 @@ from brogue.train.phones.settings import TUNING, supported
 from brogue.train.phones.stage import Stage
 
 STATES_PER_PHONE = 3
-SAMPLE_SHARDS = 2  # half an hour is plenty for so few states
+SAMPLE_MINUTES = 28  # plenty for so few states
 ROUNDS = (1, 1, 1, 1, 1, 2, 2, 2, 4, 4, 8)  # each aligns, then grows the mixtures to this size
 
 
-def flat_model(front_end: Mfcc, lexicon: Lexicon) -> Model:
+def flat_start(front_end: Mfcc, lexicon: Lexicon, shards: Sequence[Shard]) -> Stage:
+    """Every state is the one Gaussian that fits all speech. An unheard phone stays so."""
     tree = ContextTree.without_context(dict.fromkeys((SILENCE, *lexicon.phones), STATES_PER_PHONE))
+    frames = front_end.project(max((shard.features.values for shard in shards), key=len))
+    mixtures = Mixtures.single(frames.mean(axis=0)[None], frames.var(axis=0)[None] + 1e-6)
+    mixtures = mixtures.select(np.zeros(tree.state_count, int))
     durations = Durations.neutral(tree.state_count)
-    return Model(front_end, tree, durations, flat(tree, front_end), lexicon, TUNING)
-
-
-def flat(tree: ContextTree, front_end: Mfcc) -> Mixtures:
-    """The same broad Gaussian for every state."""
-    shape = (tree.state_count, front_end.dimension)
-    return Mixtures.single(np.zeros(shape), np.ones(shape))
+    return Stage(Model(front_end, tree, durations, mixtures, lexicon, TUNING), shards)
 
 
 def train_monophones(stage: Stage) -> Stage:
-    sample = stage.sample(SAMPLE_SHARDS)
+    sample = stage.sample(SAMPLE_MINUTES)
     evenly = [
         align_evenly(stage.model, shard.features.lengths, shard.transcripts)
         for shard in sample.shards

@@ -6,9 +6,10 @@ import numpy as np
 
 from brogue.search import Tuning
 
-TUNING = Tuning(acoustic_scale=1 / 14, beam=12.0, max_active=5000, lattice_beam=4.0)
+TUNING = Tuning(1 / 19, 0.3, word_cost=1.0, beam=10.5, max_active=3500, lattice_beam=4.0)
 
-STATES_PER_ROOT_FRAME = 1.8  # tied states grow as the square root of the data
+FRAMES_PER_STATE = 600
+STATES_PER_ROOT_FRAME = 1.5  # past two hours, tied states grow as the square root of the data
 FRAMES_PER_GAUSSIAN = 80
 MOST_GAUSSIANS = 24  # in the average state, however much data there is
 LEAST_FRAMES = 20  # for each Gaussian of a rare state
@@ -26,7 +27,9 @@ class Settings:
     polyphones: bool = True  # or triphones, whose tree asks only about the two neighbours
 
     def state_count(self, frames: float) -> int:
-        return self.states or round(STATES_PER_ROOT_FRAME * frames**0.5)
+        return self.states or round(
+            min(frames / FRAMES_PER_STATE, STATES_PER_ROOT_FRAME * frames**0.5)
+        )
 
     def mixture_sizes(self, occupancy: np.ndarray) -> np.ndarray:
         if self.gaussians:

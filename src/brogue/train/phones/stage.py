@@ -3,18 +3,23 @@
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import accumulate, takewhile
 from typing import Any, Self
 
 import numpy as np
 
+from brogue.errors import BrogueError
 from brogue.estimate.alignment import Alignment
 from brogue.estimate.shard import Shard, gather, realign
 from brogue.estimate.update import estimate_durations, reestimate
+from brogue.features.base import FRAMES_PER_SECOND
 from brogue.features.mfcc import Mfcc
 from brogue.lexicon import Lexicon
 from brogue.model import Model
 from brogue.ragged import Ragged
 from brogue.workspace import Workspace
+
+PRIOR_FRAMES = 20.0  # keeps a Gaussian with little data near the one that it came from
 
 log = logging.getLogger(__name__)
 
@@ -37,9 +42,7 @@ class ProjectedShard(Shard):
 @dataclass(frozen=True, eq=False)
 class Stage:
     model: Model
-    shards: Sequence[
-        Shard
-    ]  # of static features, in an order that makes any first few a fair sample
+    shards: Sequence[Shard]  # of static features
 
     @property
     def front_end(self) -> Mfcc:
@@ -69,17 +72,22 @@ class Stage:
         pairs = zip(self.shards, alignments, strict=True)
         return replace(self, shards=[replace(shard, alignment=one) for shard, one in pairs])
 
-    def sample(self, shards: int) -> Self:
-        return replace(self, shards=self.shards[:shards])
+    def sample(self, minutes: float) -> Self:
+        """With just enough of the first shards to hold this much audio."""
+        frames = accumulate(len(shard.features.values) for shard in self.shards)
+        too_few = takewhile(lambda count: count < minutes * 60 * FRAMES_PER_SECOND, frames)
+        return replace(self, shards=self.shards[: len(list(too_few)) + 1])
 
     def realigned(self) -> Self:
         return self.with_alignments([one.alignment for one in realign(self.model, self.corpus)])
 
     def reestimated(self, passes: int = 1) -> Self:
+        if not self.occupancy.any():
+            raise BrogueError("no recording is long enough for its words: check the transcripts")
         mixtures, corpus = self.model.mixtures, self.corpus
         for _ in range(passes):
             stats = gather(mixtures, corpus)
-            mixtures = reestimate(mixtures, stats)
+            mixtures = reestimate(mixtures, stats, PRIOR_FRAMES)
         log.debug("log likelihood %.3f a frame", stats.log_likelihood / stats.occupancy.sum())
         return self.with_model(scorer=mixtures, durations=estimate_durations(stats))
 

@@ -6,18 +6,25 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from brogue import audio
+import numpy as np
+
 from brogue.corpus import Utterance
 from brogue.errors import BrogueError, some
 from brogue.estimate.shard import unaligned
 from brogue.lexicon import Lexicon
 from brogue.model import Model
-from brogue.train.phones.front_end import fit_normalisation, store_statics
-from brogue.train.phones.monophones import flat_model, train_monophones
+from brogue.parallel.blas import one_blas_thread
+from brogue.train.checks import check_sample_rate, corpus_facts, report_unaligned
+from brogue.train.phones.front_end import corpus_rate, fit_normalisation, store_statics
+from brogue.train.phones.monophones import flat_start, train_monophones
 from brogue.train.phones.settings import Settings
 from brogue.train.phones.stage import Stage
 from brogue.train.phones.tying import count_contexts, tie_states
 from brogue.workspace import Workspace, identity
+
+FIRST_MINUTES = 70  # for the models that only align the corpus for the last one
+FIRST_GAUSSIANS = 4
+RARE_PHONE_FRAMES = 100
 
 log = logging.getLogger(__name__)
 
@@ -32,23 +39,49 @@ def train_phones(
 ) -> Model:
     """Train a model, carrying on from `workspace`'s steps. The lexicon defaults to English."""
     lexicon, settings = lexicon or Lexicon(english=True), settings or Settings()
-    spelled = lexicon.resolved(word for utterance in utterances for word in utterance.words)
+    vocabulary = {word for utterance in utterances for word in utterance.words}
+    if not vocabulary:
+        raise BrogueError(
+            "the transcripts hold no words: give recordings of speech with their text"
+        )
+    spelled = lexicon.resolved(vocabulary)
+    # In this order, any first few minutes are a fair sample of the corpus.
     utterances = sorted(utterances, key=lambda utterance: zlib.crc32(ascii(utterance.id).encode()))
-    rate = sample_rate or 16000
+    rate = corpus_rate(utterances) if sample_rate is None else sample_rate
+    check_sample_rate(rate)
+
     steps = workspace.inside(identity(utterances), rate, settings.vtln)
-    front_end = steps.step("front-end", partial(fit_normalisation, utterances, rate, settings))
-    stage = Stage(flat_model(front_end, spelled), store_statics(utterances, front_end, workspace))
-    steps = steps.inside(spelled)
-    stage = stage.then(steps, "monophones", train_monophones)
-    steps = steps.inside(settings)
-    first = replace(settings, states=None, gaussians=4)
-    stage = stage.then(steps, "first contexts", partial(count_contexts, settings=first))
-    stage = stage.then(
-        steps, "first tree", lambda s: tie_states(s, first).reestimated(3).realigned()
-    )
+    with one_blas_thread:
+        front_end = steps.step("front-end", partial(fit_normalisation, utterances, rate, settings))
+        stage = flat_start(front_end, spelled, store_statics(utterances, front_end, workspace))
+        stage = _train_stages(stage, settings, steps.inside(spelled))
+    report_unaligned(unaligned(stage.shards))
+    _report_shortfalls(stage, settings)
+    about = {"kind": "tied polyphone states", **corpus_facts(utterances)}
+    return replace(stage.model, lexicon=lexicon, about=about)
+
+
+def _train_stages(stage: Stage, settings: Settings, steps: Workspace) -> Stage:
+    small = replace(settings, states=None, gaussians=FIRST_GAUSSIANS)
+    first = stage.sample(FIRST_MINUTES).then(steps, "monophones", train_monophones)
+    steps = steps.inside(small)
+    first = first.then(steps, "first tree", partial(_first_tree, small))
+    stage = replace(stage, model=first.model).then(steps, "alignment", Stage.realigned)
     stage = stage.then(steps, "contexts", partial(count_contexts, settings=settings))
-    stage = stage.then(steps, "tree", lambda s: tie_states(s, settings).reestimated(4))
-    stage = stage.then(steps, "mixtures", lambda s: s.realigned().reestimated(4))
-    if lost := unaligned(stage.shards):
-        log.warning("%d left out: %s", len(lost), some(lost))
-    return replace(stage.model, lexicon=lexicon)
+    steps = steps.inside(settings)
+    stage = stage.then(steps, "tree", lambda untied: tie_states(untied, settings).reestimated(4))
+    return stage.then(steps, "mixtures", lambda tied: tied.realigned().reestimated(3))
+
+
+def _first_tree(settings: Settings, stage: Stage) -> Stage:
+    tied = tie_states(count_contexts(stage, settings), settings)
+    return tied.reestimated(3).realigned().reestimated(2)
+
+
+def _report_shortfalls(stage: Stage, settings: Settings) -> None:
+    tree = stage.model.tree
+    frames = np.bincount(tree.owners[:, 0], stage.occupancy)
+    if rare := [tree.units[unit] for unit in np.flatnonzero(frames < RARE_PHONE_FRAMES) if unit]:
+        log.warning("Words will be misheard if they hold these rare phones: %s", some(rare, 40))
+    if settings.states not in (None, tree.state_count):
+        log.warning("These phones and this data make %d tied states", tree.state_count)

@@ -18,22 +18,22 @@ from brogue.hmm.questions import questions_about
 from brogue.hmm.tree import ContextTree
 from brogue.parallel import each
 from brogue.train.phones.front_end import fit_projection
-from brogue.train.phones.monophones import STATES_PER_PHONE, flat_model, grown
+from brogue.train.phones.monophones import STATES_PER_PHONE, flat_start, grown
 from brogue.train.phones.settings import Settings
 from brogue.train.phones.stage import Stage
 
-PROJECTION_SHARDS = 8
-CODEBOOK_SHARDS = 6
+PROJECTION_MINUTES = 115
+CODEBOOK_MINUTES = 85
 CODEBOOK_SIZES = (1, 2, 4, 8, 16, 32, 64)
 LEAST_LEAF_FRAMES = 100
 
 
 def count_contexts(stage: Stage, settings: Settings) -> Stage:
     """Untie the states, in a new projection, and keep what a tree is grown from."""
-    front_end = fit_projection(stage.sample(PROJECTION_SHARDS), settings)
-    model = flat_model(front_end, stage.model.lexicon)
+    front_end = fit_projection(stage.sample(PROJECTION_MINUTES), settings)
+    model = flat_start(front_end, stage.model.lexicon, stage.shards).model
     untied = replace(_retied(stage, model.tree), model=model)
-    sample = untied.sample(CODEBOOK_SHARDS)
+    sample = untied.sample(CODEBOOK_MINUTES)
     for size in CODEBOOK_SIZES:
         sample = grown(sample, size, passes=1 if size == 1 else 2)
     codebooks = sample.model.mixtures
