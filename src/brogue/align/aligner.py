@@ -1,0 +1,89 @@
+"""Align each utterance of a corpus, whatever happens to the others."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from brogue.align.fit import Fit, decoy_states
+from brogue.align.intervals import Interval, intervals
+from brogue.corpus import Utterance, shards
+from brogue.errors import BrogueError, some
+from brogue.graph import Graph
+from brogue.language.automaton import WordAutomaton
+from brogue.model import Model
+from brogue.parallel import each
+from brogue.search import Path, Search
+
+BATCH_SECONDS = 120  # of audio whose transcripts are compiled together
+# Wide enough to outlast a sentence that the transcript lacks. The limit on tokens bounds the time.
+BEAM, MAX_ACTIVE = 400.0, 1500
+
+
+@dataclass(frozen=True)
+class Aligned:
+    utterance: Utterance
+    words: list[Interval]  # in seconds from the start of the audio file
+    phones: list[Interval]
+    complaint: str | None = None  # about stretches in which the transcript does not fit
+
+
+@dataclass(frozen=True)
+class Failure:
+    utterance: Utterance
+    complaint: str
+
+
+def align_corpus(
+    model: Model, utterances: Sequence[Utterance], *, force: bool = False
+) -> Iterator[Aligned | Failure]:
+    """In the utterances' order. A transcript that fits badly is a `Failure`, unless `force`."""
+    batches = shards(utterances, BATCH_SECONDS)
+    for outcomes in each(partial(_align_batch, model, force), batches, label="Aligning"):
+        yield from outcomes
+
+
+def _align_batch(model: Model, force: bool, batch: list[Utterance]) -> list[Aligned | Failure]:
+    known = [[word for word in one.words if word in model.lexicon] for one in batch]
+    graph = model.compile(WordAutomaton.from_transcripts(known))
+    outcomes: list[Aligned | Failure] = []
+    for start, utterance in enumerate(batch):
+        try:
+            outcomes.append(_align(model, graph, start, utterance, force))
+        except BrogueError as error:
+            outcomes.append(Failure(utterance, str(error)))
+    return outcomes
+
+
+def _align(model: Model, graph: Graph, start: int, utterance: Utterance, force: bool) -> Aligned:
+    if unknown := [word for word in dict.fromkeys(utterance.words) if word not in model.lexicon]:
+        raise BrogueError(f"no pronunciation for {some(unknown)}: give one with --lexicon")
+    if not utterance.words:
+        return Aligned(utterance, [], [])
+    features = model.front_end(utterance.samples(model.front_end.sample_rate))
+    path, fit = _search(model, graph, start, features)
+    if fit.is_bad and not force:
+        raise BrogueError("the transcript does not fit the audio: correct it, or use --force")
+    stretches = fit.bad_stretches(model.frame_seconds) + utterance.start
+    places = some(f"{begin:.0f}–{end:.0f} s" for begin, end in stretches)
+    complaint = f"aligned, but check the transcript at {places}" if places else None
+    return Aligned(
+        utterance, *intervals(model, path, utterance.start, utterance.duration), complaint
+    )
+
+
+def _search(model: Model, graph: Graph, start: int, features: np.ndarray) -> tuple[Path, Fit]:
+    tuning = replace(model.tuning, beam=BEAM, max_active=MAX_ACTIVE, lattice_beam=0.0)
+    search = Search(graph, model.durations, tuning, start=start, traces_states=True)
+    decoy = Search(graph, model.durations, replace(model.tuning, lattice_beam=0.0), start=start)
+    swapped = decoy_states(model.tree)
+    for scores in model.scorer.start()(features, last=True) if len(features) else ():
+        search.advance(scores)
+        decoy.advance(scores[:, swapped])
+    paths, decoy_path = search.finish(), decoy.best_so_far()
+    if not (paths and decoy_path):
+        raise BrogueError(
+            "the audio ends before the transcript does: check that they belong together"
+        )
+    return paths[0], Fit.of(paths[0], decoy_path)

@@ -1,0 +1,57 @@
+"""Whether a transcript fits its audio.
+
+A forced path always exists, and what it costs depends on the model, the accent and the line. So
+it is compared with a decoy: a path through the same transcript with every phone's sound swapped
+for another's. The right words cost far less than the decoy, and wrong ones about the same.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from brogue.estimate.projection import rows_by_class
+from brogue.hmm.tree import ContextTree
+from brogue.search import Path
+
+WORST_SHARE = 0.7  # of the decoy's cost
+SLACK = 3.0  # so that a pause, where both cost next to nothing, is no misfit
+WINDOW_SECONDS = 5.0
+
+
+class Fit(NamedTuple):
+    """What the two paths have cost by each frame."""
+
+    own: np.ndarray
+    decoy: np.ndarray
+
+    @classmethod
+    def of(cls, path: Path, decoy: Path) -> "Fit":
+        return cls(_running_cost(path), _running_cost(decoy))
+
+    @property
+    def is_bad(self) -> bool:
+        return bool(self.own[-1] > WORST_SHARE * self.decoy[-1] + SLACK)
+
+    def bad_stretches(self, frame_seconds: float) -> np.ndarray:
+        """Rows of start and end times."""
+        window = round(WINDOW_SECONDS / frame_seconds)
+        excess = self.own - WORST_SHARE * self.decoy
+        starts = np.flatnonzero(excess[window:] - excess[:-window] > WINDOW_SECONDS * SLACK)
+        runs = np.split(starts, np.flatnonzero(np.diff(starts) > window) + 1)
+        return np.array([(run[0], run[-1] + window) for run in runs if len(run)]) * frame_seconds
+
+
+def decoy_states(tree: ContextTree) -> np.ndarray:
+    """For each tied state, one from the same position in some other phone. Silence stays."""
+    unit, position = tree.owners.T
+    swapped = np.arange(tree.state_count)
+    for _, states in rows_by_class(np.where(unit == 0, -1, position)):
+        by_unit = states[np.argsort(unit[states], kind="stable")]
+        swapped[by_unit] = np.roll(by_unit, len(by_unit) // 2)
+    return swapped
+
+
+def _running_cost(path: Path) -> np.ndarray:
+    events = path.events
+    frames, costs = np.append(events["frame"], path.frames), np.append(events["cost"], path.cost)
+    return np.interp(np.arange(path.frames + 1), frames, costs)
