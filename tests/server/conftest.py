@@ -1,0 +1,44 @@
+"""Real servers on loopback, each on a thread of the test's process."""
+
+import threading
+from contextlib import ExitStack, contextmanager
+
+import pytest
+
+from brogue.recognizer import Recognizer
+from brogue.server.limits import Limits
+from brogue.server.running import Server, listen_on
+from brogue.server.service import Service
+from tests.server.clients import GRAMMAR, eventually
+
+
+@contextmanager
+def running(recognizer, api_key=None, **limits):
+    with listen_on("127.0.0.1", 0) as listener:
+        server = Server(Service(recognizer, Limits(grace_seconds=0, **limits)), listener, api_key)
+        thread = threading.Thread(target=server.run_until_stopped, daemon=True)
+        thread.start()
+        try:
+            eventually(lambda: server.started)
+            yield server.address
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+@pytest.fixture(scope="session")
+def recognizer():
+    return Recognizer(grammar=GRAMMAR)
+
+
+@pytest.fixture(scope="module")
+def server(recognizer):
+    """The address of a server with the default limits and no key."""
+    with running(recognizer) as address:
+        yield address
+
+
+@pytest.fixture
+def start_server(recognizer):
+    with ExitStack() as stack:
+        yield lambda **settings: stack.enter_context(running(recognizer, **settings))
