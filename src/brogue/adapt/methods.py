@@ -1,0 +1,82 @@
+"""The ways to adapt a Gaussian model, which share their first steps."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Self
+
+from brogue.adapt import mllr
+from brogue.adapt.leaves import retied, with_accent_gaussians
+from brogue.adapt.map import map_adapted
+from brogue.adapt.pdts import specialized
+from brogue.adapt.variants import with_variants
+from brogue.estimate.shard import Shard, gather, realign
+from brogue.lexicon import Lexicon
+from brogue.model import Model
+
+TAU = 12.0
+
+
+class Adapter:
+    """A model and some new speech. Each step is taken once, when a method first needs it."""
+
+    def __init__(self, model: Model, corpus: Sequence[Shard], lexicon: Lexicon | None = None):
+        """`lexicon` holds the speakers' variants, if they are already known."""
+        self._model, self._corpus, self._lexicon = model, corpus, lexicon
+
+    def on(self, corpus: Sequence[Shard]) -> Self:
+        """For more speech of the same kind. The variants, which are slow to learn, are kept."""
+        return type(self)(self._model, corpus, self._lexicon)
+
+    def mllr(self) -> Model:
+        return self._regressed
+
+    def map(self, tau: float = TAU) -> Model:
+        return map_adapted(self._model, self._aligned, tau)
+
+    def mllr_map(self, tau: float = TAU) -> Model:
+        """MAP with MLLR's model as its prior, so that Gaussians with no frames move too."""
+        return map_adapted(self._regressed, self._realigned, tau)
+
+    def pdts(self, *, varies_words: bool = True, changes_tree: bool = True) -> Model:
+        """The switches are for measuring what each part buys."""
+        model, corpus = self._varied if varies_words else (self._regressed, self._realigned)
+        if changes_tree:
+            old_tree, model = model.tree, specialized(model, corpus)
+            corpus = retied(corpus, old_tree, model.tree)
+        return with_accent_gaussians(map_adapted(model, corpus, TAU), corpus)
+
+    @cached_property
+    def _aligned(self) -> list[Shard]:
+        return realign(self._model, self._corpus)
+
+    @cached_property
+    def _regressed(self) -> Model:
+        stats = gather(self._model.mixtures, self._aligned)
+        scorer = mllr.transformed(self._model.mixtures, self._model.tree, stats)
+        return replace(self._model, scorer=scorer)
+
+    @cached_property
+    def _realigned(self) -> list[Shard]:
+        return realign(self._regressed, self._corpus)
+
+    @cached_property
+    def _varied(self) -> tuple[Model, list[Shard]]:
+        if self._model.tree_statistics is None:  # whole words have no phones to vary
+            return self._regressed, self._realigned
+        self._lexicon = self._lexicon or with_variants(self._regressed, self._realigned).lexicon
+        model = replace(self._regressed, lexicon=self._lexicon)
+        return model, realign(model, self._corpus)
+
+
+Candidates = Mapping[str, Callable[[Adapter], Model]]
+
+_MLLR: Candidates = {"MLLR": Adapter.mllr}
+_MAP: Candidates = {
+    "MAP, tau 20": partial(Adapter.map, tau=20),
+    "MAP, tau 5": partial(Adapter.map, tau=5),
+    "MLLR then MAP": Adapter.mllr_map,
+}
+_PDTS: Candidates = {"PDTS then MAP": Adapter.pdts}
+# Those that change least come first, and win ties.
+METHODS = {"auto": {**_MAP, **_MLLR, **_PDTS}, "map": _MAP, "pdts": _PDTS, "mllr": _MLLR}

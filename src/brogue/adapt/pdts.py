@@ -1,0 +1,72 @@
+"""Polyphone decision tree specialization: fit the context tree itself to new speakers."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from brogue.acoustic.mixtures import Mixtures
+from brogue.adapt import mllr
+from brogue.adapt.leaves import inherited, retied, untied
+from brogue.adapt.regrowing import Evidence, Regrower
+from brogue.estimate.polyphones import gather_polyphones
+from brogue.estimate.shard import Shard, gather
+from brogue.estimate.update import reestimate
+from brogue.hmm.context import LEFT, RIGHT, SILENCE, SLOT_NAMES
+from brogue.hmm.growing import Cluster
+from brogue.hmm.polyphones import PolyphoneCounts, TreeStatistics
+from brogue.hmm.tree import ContextTree, Node, Question, leaves
+from brogue.model import Model
+from brogue.ragged import Ragged
+
+CODEBOOK_TAU = 5.0
+CODEBOOK_PASSES = 2
+
+
+def specialized(model: Model, corpus: Sequence[Shard]) -> Model:
+    """Regrow the tree for an aligned corpus. A new leaf starts from the old ones it draws on."""
+    native = model.tree_statistics or _statistics_without_counts(model)
+    codebooks = _adapted_codebooks(native.codebooks, model.tree, corpus)
+    new = gather_polyphones(model.tree, codebooks, corpus)
+    regrower, roots = Regrower(model.tree, native.questions), untied(model.tree)
+
+    def regrown(root: int) -> Node:
+        unit, position = roots.owners[root]
+        node = model.tree.roots[roots.units[unit]][position]
+        if roots.units[unit] == SILENCE:  # sounds the same in any context
+            return regrower.kept(node)
+        clusters = (Cluster(*counts.table(codebooks, root)) for counts in (native.counts, new))
+        return regrower.regrown(node, Evidence(*clusters))
+
+    tree = roots.with_leaves(regrown)
+    nearest = [max(shares, key=shares.__getitem__) for shares in regrower.ancestry]
+    return replace(
+        model,
+        tree=tree,
+        scorer=Mixtures.joined([inherited(model.mixtures, shares) for shares in regrower.ancestry]),
+        durations=model.durations.select(np.array(nearest)),
+    )
+
+
+def _adapted_codebooks(native: Mixtures, tree: ContextTree, corpus: Sequence[Shard]) -> Mixtures:
+    """Each Gaussian moves but keeps its number, so old and new counts can still be added.
+
+    Left where they were, a few would take all the accented frames, whatever their context.
+    """
+    roots = untied(tree)
+    by_root = retied(corpus, tree, roots)
+    codebooks = prior = mllr.transformed(native, roots, gather(native, by_root))
+    for _ in range(CODEBOOK_PASSES):
+        codebooks = reestimate(prior, gather(codebooks, by_root), CODEBOOK_TAU)
+    return codebooks
+
+
+def _statistics_without_counts(model: Model) -> TreeStatistics:
+    """For whole-word models, whose last leaf under each root is trained on every context."""
+    tree = model.tree
+    general = [list(leaves(node))[-1] for nodes in tree.roots.values() for node in nodes]
+    questions = [Question(unit, slot, (unit,)) for slot in (LEFT, RIGHT) for unit in tree.units]
+    none = np.empty(0, np.uint8)
+    contexts = np.empty((0, len(SLOT_NAMES)), np.int16)
+    counts = PolyphoneCounts(contexts, none, Ragged(none, np.zeros(1, int)), none)
+    return TreeStatistics(model.mixtures.select(np.array(general)), tuple(questions), counts)
