@@ -12,14 +12,13 @@ from brogue.corpus import Utterance
 from brogue.engine import Engine
 from brogue.errors import BrogueError
 from brogue.evaluation import Trial, evaluate
+from brogue.lexicon.text import DIGIT_WORDS
 from brogue.recognizer import Recognizer
 from brogue.scoring import spoken_digits
 from brogue.train.digits import Settings
 from brogue.workspace import Workspace
 
-DIGIT_WORDS = frozenset(
-    "zero oh nought one two three four five six seven eight nine double triple".split()
-)
+NUMBER_WORDS = {*DIGIT_WORDS, "oh", "nought", "double", "triple"}
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +55,7 @@ def compare(
 ) -> Comparison:
     """Test with the length of each string known. The systems are saved in the folder `models`."""
     by_accent([*train, *test])
-    of_digits = all(DIGIT_WORDS.issuperset(utterance.words) for utterance in (*train, *test))
+    of_digits = all(NUMBER_WORDS.issuperset(utterance.words) for utterance in (*train, *test))
     grammar = "digits" if of_digits else "words"
     if empty := next((one for one in test if not _length(one, grammar)), None):
         raise BrogueError(f"{empty.origin} holds no string to recognize: leave it out of the test")
@@ -85,10 +84,11 @@ def _trials(
     system: System, test: Sequence[Utterance], grammar: str, knows_length: bool = True
 ) -> list[Trial]:
     @cache
-    def engine(query: str) -> Engine:
-        return Recognizer(system, grammar + query, threshold=0).engine
+    def engine(length: int | None) -> Engine:
+        name = f"{grammar}?length={length}" if length else grammar
+        return Recognizer(system, name, threshold=0).engine
 
-    tested = evaluate(test, lambda one: engine(f"?length={_length(one, grammar)}" * knows_length))
+    tested = evaluate(test, lambda one: engine(_length(one, grammar) if knows_length else None))
     if tested.problems:
         raise BrogueError(tested.problems[0])
     return tested.trials

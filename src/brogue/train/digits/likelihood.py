@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from brogue.acoustic.mixtures import Mixtures
+from brogue.errors import BrogueError, some
 from brogue.estimate.alignment import Alignment, align_evenly
 from brogue.estimate.shard import Shard, realign
 from brogue.estimate.stats import Stats, accumulate
@@ -60,6 +61,11 @@ def _flat_start(corpus: Sequence[Shard], front_end: LpcCepstra, settings: Settin
     durations = Durations.neutral(tree.state_count)
     model = Model(front_end, tree, durations, flat, lexicon, settings.tuning)
     stats = total(partial(_even_stats, model), corpus)
+    if unheard := units.words_of_states(tree, np.flatnonzero(stats.state_occupancy == 0)):
+        raise BrogueError(
+            f"every recording of {some(unheard)} is silent or too short to be aligned with its "
+            "words: check the audio and the transcripts"
+        )
     return replace(model, scorer=reestimate(flat, stats), durations=estimate_durations(stats))
 
 

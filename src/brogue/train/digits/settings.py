@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from brogue.search import Tuning
 from brogue.storage import storable
 
-TUNING = Tuning(duration_scale=0.25, word_cost=6.0, beam=18.0)
+TUNING = Tuning(duration_scale=0.15, word_cost=6.0, beam=18.0)
 
 
 @storable

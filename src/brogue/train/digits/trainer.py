@@ -1,6 +1,5 @@
 """From transcribed recordings to a digit model."""
 
-import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,17 +13,16 @@ from brogue.estimate.shard import prepare, realign, split_corpus, unaligned
 from brogue.features.lpc import CEPSTRA, LpcCepstra, speech_weights
 from brogue.model import Model
 from brogue.parallel import total
+from brogue.train.checks import check_sample_rate, corpus_facts, report_unaligned
 from brogue.train.digits.likelihood import train_by_likelihood
 from brogue.train.digits.settings import Settings
 from brogue.train.digits.string_error import train_by_string_error
 from brogue.workspace import Workspace, identity
 
+KIND = "head-body-tail word models"
 MOST_WORDS = 100
 LEAST_EXAMPLES = 3
 MEAN_UTTERANCES = 400  # plenty to estimate twelve numbers from
-SAMPLE_RATES = range(4000, 48001, 100)
-
-log = logging.getLogger(__name__)
 
 
 def train_digits(
@@ -45,11 +43,12 @@ def train_stages(
 ) -> tuple[Model, Model]:
     """The model after maximum likelihood training, and after string error training too."""
     corpus = prepare(utterances, front_end, workspace)
-    steps = workspace.inside(identity(utterances), front_end, settings)
+    steps = workspace.inside(identity(utterances), front_end, replace(settings, epochs=0))
     likeliest = train_by_likelihood(corpus, front_end, settings, steps)
-    _report_unaligned(steps.step("unaligned", lambda: unaligned(realign(likeliest, corpus))))
-    likeliest = replace(likeliest, about=_about(utterances))
-    return likeliest, train_by_string_error(likeliest, corpus, settings.epochs, steps)
+    report_unaligned(steps.step("unaligned", lambda: unaligned(realign(likeliest, corpus))))
+    likeliest = replace(likeliest, about={"kind": KIND, **corpus_facts(utterances)})
+    epochs = settings.epochs
+    return likeliest, train_by_string_error(likeliest, corpus, epochs, steps.inside(epochs))
 
 
 def rare_words(utterances: Sequence[Utterance]) -> set[str]:
@@ -79,11 +78,7 @@ def fit_front_end(
     utterances: Sequence[Utterance], sample_rate: int, workspace: Workspace
 ) -> LpcCepstra:
     """A front end that knows the usual cepstral mean of this speech."""
-    if sample_rate not in SAMPLE_RATES:
-        raise BrogueError(
-            f"cannot train at {sample_rate} Hz: choose a multiple of {SAMPLE_RATES.step} "
-            f"from {SAMPLE_RATES[0]} to {SAMPLE_RATES[-1]}, such as 8000"
-        )
+    check_sample_rate(sample_rate)
     spoken = [utterance for utterance in utterances if utterance.words]
     sample = spoken[:: len(spoken) // MEAN_UTTERANCES + 1]
     front_end = LpcCepstra(sample_rate)
@@ -97,22 +92,3 @@ def _speech_sums(front_end: LpcCepstra, part: list[Utterance]) -> np.ndarray:
     static = np.concatenate([front_end.static(one.samples(front_end.sample_rate)) for one in part])
     weights = speech_weights(static).astype(np.float64)
     return np.append(weights @ static[:, :CEPSTRA], weights.sum())
-
-
-def _report_unaligned(origins: Sequence[str]) -> None:
-    if origins:
-        log.warning(
-            "%d left out, as the audio cannot be aligned with the words (check that it is long "
-            "enough to hold them): %s",
-            len(origins),
-            some(origins, 20),
-        )
-
-
-def _about(utterances: Sequence[Utterance]) -> dict[str, object]:
-    return {
-        "kind": "head-body-tail word models",
-        "training utterances": len(utterances),
-        "training speakers": len({utterance.speaker for utterance in utterances}),
-        "training minutes": round(sum(utterance.duration for utterance in utterances) / 60, 1),
-    }

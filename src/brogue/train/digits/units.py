@@ -36,6 +36,11 @@ def state_parts(tree: ContextTree) -> np.ndarray:
     return np.array([part_of(unit) for unit in tree.units])[tree.owners[:, 0]]
 
 
+def words_of_states(tree: ContextTree, states: np.ndarray) -> list[str]:
+    owners = {tree.units[unit] for unit in tree.owners[states, 0]} - {SILENCE}
+    return sorted({unit.rpartition(".")[0] for unit in owners})
+
+
 def count_neighbours(tree: ContextTree, shard: Shard) -> Neighbours:
     """The edge of a recording counts as silence."""
     names = (*tree.units, SILENCE)

@@ -1,0 +1,110 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from brogue import BrogueError, Recognizer
+from brogue.accents.merging import multi_transitional
+from brogue.accents.systems import train_systems
+from brogue.corpus import read_corpus
+from brogue.train.digits import Settings, units
+from brogue.workspace import Workspace
+from tests.accents.corpus import ACCENTS
+from tests.digits.voices import DIGITS, RATE, say
+
+SETTINGS = Settings(4, 8, frames_per_gaussian=1, context_examples=4, epochs=0)
+
+
+@pytest.fixture(scope="module")
+def rows(accented_manifest):
+    return read_corpus(accented_manifest)
+
+
+@pytest.fixture(scope="module")
+def systems(rows, tmp_path_factory):
+    return train_systems(rows, SETTINGS, Workspace(tmp_path_factory.mktemp("steps")), RATE)
+
+
+@pytest.fixture(scope="module")
+def files(systems, tmp_path_factory):
+    return systems.save(tmp_path_factory.mktemp("models"))
+
+
+def speech(accent, words=DIGITS):
+    return say(words, np.random.default_rng(7), ACCENTS[accent]).samples
+
+
+def hear(system, samples):
+    return Recognizer(system, threshold=0).engine.recognize_with_effort(samples)
+
+
+@pytest.mark.parametrize("accent", ACCENTS)
+@pytest.mark.parametrize("name", ["parallel", "classifier", "MULTI", "UNIV"])
+def test_each_saved_system_hears_both_accents(files, name, accent):
+    result, _ = hear(files[name], speech(accent))
+    assert result.value == "0125"
+    assert result.accent == (accent if name in ("parallel", "classifier") else None)
+
+
+def test_an_accents_model_hears_that_accent_alone(files):
+    assert hear(files["low only"], speech("low"))[0].value == "0125"
+    assert hear(files["low only"], speech("high"))[0].value != "0125"
+
+
+def test_parallel_searches_every_accent_and_the_classifier_one(systems):
+    named, samples = systems.named(), speech("low")
+    arcs = {name: hear(model, samples)[1] for name, model in named["parallel"].members.items()}
+    assert hear(named["parallel"], samples)[1] == sum(arcs.values())
+    assert hear(named["classifier"], samples)[1] == arcs["low"]
+
+
+def test_a_member_borrows_only_the_words_that_its_accent_lacks(systems):
+    lexicon = systems.named()["parallel"].members["high"].lexicon
+    lenders = {word: ways[0].phones[0].split("/")[0] for word, ways in lexicon.entries.items()}
+    assert lenders == {**dict.fromkeys(DIGITS, "high"), "oh": "low"}
+
+
+def test_multi_has_a_pronunciation_for_each_accent_and_may_switch_within_a_string(files, systems):
+    counts = {word: len(ways) for word, ways in systems.named()["MULTI"].lexicon.entries.items()}
+    assert counts == {**dict.fromkeys(DIGITS, 2), "oh": 1}
+    mixed = np.concatenate([speech("low"), speech("high")])
+    assert hear(files["MULTI"], mixed)[0].value == "01250125"
+
+
+def test_merging_a_model_with_its_twin_changes_no_score(systems):
+    model = systems.by_accent["low"]
+
+    def score(system):
+        decoder = Recognizer(system, threshold=0).engine.decoders[0]
+        return decoder.decode(model.front_end(speech("low", DIGITS * 2))).score
+
+    assert score(multi_transitional({"a": model, "b": model})) == pytest.approx(
+        score(model), abs=0.05
+    )
+
+
+def test_univ_has_twice_the_gaussians_in_heads_and_tails(systems):
+    def largest(model):
+        parts = units.state_parts(model.tree)
+        return [model.mixtures.sizes[parts == part].max() for part in ("head", "body", "tail")]
+
+    assert largest(systems.by_accent["low"]) == [4, 4, 4]
+    assert largest(systems.universal) == [8, 4, 8]
+
+
+@pytest.mark.parametrize(
+    ("accent", "message"),
+    [
+        (None, r"no accent is given at .*train.jsonl:1, .*:2"),
+        ("rare", "the accent rare has too little data"),
+    ],
+)
+def test_rows_that_fit_no_accent_are_named(rows, tmp_path, accent, message):
+    changed = [replace(row, accent=accent) for row in rows[:2]] + rows[2:]
+    with pytest.raises(BrogueError, match=message):
+        train_systems(changed, SETTINGS, Workspace(tmp_path), RATE)
+
+
+def test_one_accent_is_no_comparison(rows, tmp_path):
+    with pytest.raises(BrogueError, match="the only accent is high"):
+        train_systems(rows[:24], SETTINGS, Workspace(tmp_path), RATE)
