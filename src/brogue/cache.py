@@ -1,8 +1,7 @@
 """Large compiled graphs, kept between runs in the user's cache folder."""
 
 from contextlib import suppress
-
-from platformdirs import user_cache_path
+from pathlib import Path
 
 from brogue import storage
 from brogue.errors import BrogueError
@@ -18,15 +17,26 @@ def cached_graph(model: Model, automaton: WordAutomaton) -> Graph:
     """The cache only saves time: if it cannot be read or written, the graph is compiled."""
     if len(automaton.word) < LEAST_ARCS:
         return model.compile(automaton)
-    costs = (model.tuning.word_cost, model.tuning.silence_cost)
-    folder = user_cache_path("brogue") / f"graphs-{storage.FORMAT_VERSION}"
-    path = folder / storage.fingerprint((automaton, model.lexicon, model.tree, costs))
+    path = _place(model, automaton)
     with suppress(BrogueError):
         graph: Graph = storage.load(path)
+        with suppress(OSError):
+            path.touch()  # the graphs that were used longest ago go first
         return graph
     graph = model.compile(automaton)
     with suppress(BrogueError, OSError):
         storage.save(graph, path)
-        for old in sorted(folder.iterdir(), key=lambda file: file.stat().st_mtime)[:-MOST_GRAPHS]:
+        by_age = sorted(path.parent.iterdir(), key=lambda file: file.stat().st_mtime_ns)
+        for old in by_age[:-MOST_GRAPHS]:
             old.unlink()
     return graph
+
+
+def _place(model: Model, automaton: WordAutomaton) -> Path:
+    from importlib.metadata import version
+
+    from platformdirs import user_cache_path
+
+    costs = (model.tuning.word_cost, model.tuning.silence_cost)
+    inputs = (version("brogue"), automaton, model.lexicon, model.tree, costs)
+    return user_cache_path("brogue") / "graphs" / storage.fingerprint(inputs)

@@ -1,13 +1,17 @@
 """Reading and writing users' files, with errors that name them."""
 
+import errno
 import gzip
-import uuid
+import os
+import secrets
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from brogue.errors import BrogueError
+
+KEPT_LETTERS = 50  # of a name in its temporary name, which needs the suffix and must still fit
 
 
 def read_text(path: Path) -> str:
@@ -18,23 +22,37 @@ def read_text(path: Path) -> str:
             return str(file.read())
     except UnicodeDecodeError as error:
         raise BrogueError(f"{path} is not UTF-8 text: save it as UTF-8") from error
-    except (OSError, EOFError, zlib.error) as error:
-        raise BrogueError(f"cannot read {path}: {reason(error)}") from error
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise BrogueError(f"{path} is truncated or not gzipped: copy it again") from error
+    except (OSError, ValueError) as error:
+        raise BrogueError(f"cannot read {path}: {reason(error)}: check the path") from error
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a temporary path that becomes `path` only if the block ends well."""
-    unfinished = path.with_name(f".{uuid.uuid4().hex[:8]}.{path.name}")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+    with writing(path):
+        if path.exists() and not path.is_file():  # a pipe or a device must stay what it is
+            yield path
+            return
+        target = Path(os.path.realpath(path)) if path.is_symlink() else path
+        unfinished = target.with_name(f".{secrets.token_hex(4)}.{path.name[-KEPT_LETTERS:]}")
+        target.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield unfinished
-            unfinished.replace(path)
+            unfinished.replace(target)
         finally:
             unfinished.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turn a failure to write into an error that names `path`."""
+    try:
+        yield
     except OSError as error:
-        raise BrogueError(f"cannot write {path}: {reason(error)}") from error
+        advice = "free some space" if error.errno == errno.ENOSPC else "choose another place"
+        raise BrogueError(f"cannot write {path}: {reason(error)}: {advice}") from error
 
 
 def reason(error: Exception) -> str:

@@ -3,8 +3,9 @@
 import hashlib
 import io
 import json
+import os
+import textwrap
 import zipfile
-import zlib
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,6 +21,10 @@ Class = TypeVar("Class", bound=type)
 _STORABLE: dict[str, type] = {}
 
 
+class _Newer(Exception):
+    """The file holds something that this release does not know."""
+
+
 def storable(cls: Class) -> Class:
     """Let files hold this dataclass or named tuple. Its names become part of the format."""
     _STORABLE[cls.__name__] = cls
@@ -30,17 +35,22 @@ def save(content: object, path: Path) -> None:
     """Write whole or not at all. Equal content gives equal bytes."""
     arrays: list[np.ndarray] = []
     index = json.dumps({"version": FORMAT_VERSION, "content": _flatten(content, arrays)})
-    with replacing(path) as unfinished, zipfile.ZipFile(unfinished, "w") as archive:
-        archive.writestr(zipfile.ZipInfo(INDEX), index, zipfile.ZIP_DEFLATED)
-        for number, array in enumerate(arrays):
-            with archive.open(zipfile.ZipInfo(f"{number}.npy"), "w", force_zip64=True) as member:
-                np.save(member, array, allow_pickle=False)
+    with replacing(path) as unfinished, unfinished.open("wb") as file:
+        with zipfile.ZipFile(file, "w") as archive:
+            archive.writestr(zipfile.ZipInfo(INDEX), index, zipfile.ZIP_DEFLATED)
+            for number, array in enumerate(arrays):
+                with archive.open(zipfile.ZipInfo(f"{number}.npy"), "w", force_zip64=True) as part:
+                    np.save(part, array, allow_pickle=False)
+        file.flush()
+        if unfinished.is_file():
+            os.fsync(file.fileno())  # or a power cut could put an empty file in the old one's place
 
 
 def load(path: Path) -> Any:
     try:
         with path.open("rb") as file:
-            if file.read(30 + len(INDEX))[30:] != INDEX.encode():  # a zip's first name starts at 30
+            head = file.read(30 + len(INDEX))  # a zip's first name starts at 30
+            if not (b"PK".startswith(head[:2]) and INDEX.encode().startswith(head[30:])):
                 raise BrogueError(f"{path} is not a Brogue model: make one with `brogue train`")
             return _unpack(file, path)
     except OSError as error:
@@ -52,6 +62,7 @@ def fingerprint(content: object) -> str:
     arrays: list[np.ndarray] = []
     digest = hashlib.sha256(json.dumps(_flatten(content, arrays)).encode())
     for array in arrays:
+        digest.update(f"{array.dtype}{array.shape}".encode())
         digest.update(array.tobytes())
     return digest.hexdigest()[:24]
 
@@ -61,15 +72,15 @@ def _unpack(file: io.BufferedReader, path: Path) -> Any:
         with zipfile.ZipFile(file) as archive:
             index = json.loads(archive.read(INDEX))
             if index["version"] > FORMAT_VERSION:
-                raise BrogueError(
-                    f"{path} has format {index['version']}, and this Brogue reads up to "
-                    f"{FORMAT_VERSION}: upgrade Brogue"
-                )
+                raise _Newer(f"its format is {index['version']}, not {FORMAT_VERSION}")
             return _rebuild(index["content"], archive)
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
-        raise BrogueError(f"{path} is truncated or damaged: copy it again") from error
-    except (ValueError, LookupError, TypeError, AttributeError) as error:
-        raise BrogueError(f"{path} is damaged ({error}): copy or train it again") from error
+    except _Newer as error:
+        raise BrogueError(f"{path} is from a newer Brogue ({error}): upgrade Brogue") from None
+    except Exception as error:  # zipfile, NumPy and the stored classes each have their own kinds
+        if not zipfile.is_zipfile(path):  # its table of contents comes last
+            raise BrogueError(f"{path} is truncated: copy it again") from error
+        cause = textwrap.shorten(str(error), 120) or type(error).__name__
+        raise BrogueError(f"{path} is damaged ({cause}): copy or train it again") from error
 
 
 def _flatten(value: Any, arrays: list[np.ndarray]) -> Any:
@@ -92,7 +103,14 @@ def _rebuild(value: Any, archive: zipfile.ZipFile) -> Any:
     if not isinstance(value, dict):
         return value
     if "array" in value:
-        # Reading the member to its end is what checks its CRC.
-        return np.load(io.BytesIO(archive.read(f"{value['array']}.npy")), allow_pickle=False)
+        with archive.open(f"{value['array']}.npy") as part:
+            array = np.lib.format.read_array(part, allow_pickle=False)
+            if part.read(1):  # only a part that is read to its end has had its CRC checked
+                raise ValueError("an array is longer than its header says")
+        return array
     items = {key: _rebuild(item, archive) for key, item in value["items"].items()}
-    return _STORABLE[value["type"]](**items) if "type" in value else items
+    if "type" not in value:
+        return items
+    if value["type"] not in _STORABLE:
+        raise _Newer(f"it holds a {value['type']!r}")
+    return _STORABLE[value["type"]](**items)

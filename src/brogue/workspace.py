@@ -6,13 +6,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeVar
+from typing import IO, TypeVar
 
 import numpy as np
 
 from brogue import storage
 from brogue.corpus import Utterance
-from brogue.files import replacing
+from brogue.errors import BrogueError
+from brogue.files import replacing, writing
 from brogue.ragged import Ragged
 
 Step = TypeVar("Step")
@@ -59,12 +60,36 @@ def workspace_for(output: Path | None) -> Iterator[Workspace]:
     if output is None:
         with TemporaryDirectory(prefix="brogue-") as folder:
             yield Workspace(Path(folder))
-    else:
-        workspace = Workspace(output.absolute().with_name(f".{output.absolute().name}.unfinished"))
-        yield workspace
-        shutil.rmtree(workspace.folder, ignore_errors=True)
+        return
+    if output.is_dir():
+        raise BrogueError(f"cannot write {output}: it is a folder: name a file")
+    folder = output.absolute().with_name(f".{output.name}.unfinished")
+    with writing(output):  # found out now, not when the work is done
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = (folder / "lock").open("a")
+    with lock:
+        _lock(lock, alone=False)
+        finished = False
+        try:
+            yield Workspace(folder)
+            finished = True
+        finally:
+            # Two runs with one output share their steps, and the last to leave tidies up.
+            if (finished or len(list(folder.glob("*"))) <= 1) and _lock(lock, alone=True):
+                shutil.rmtree(folder, ignore_errors=True)
 
 
 def identity(utterances: Iterable[Utterance]) -> list[str]:
     """For `Workspace.inside`: changes when a row or its audio file does."""
     return [f"{utterance} {utterance.audio.stat().st_mtime_ns}" for utterance in utterances]
+
+
+def _lock(file: IO[str], alone: bool) -> bool:
+    """Hold a lock until the file closes or the process dies. False if another stands in the way."""
+    try:
+        import fcntl
+
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB if alone else fcntl.LOCK_SH)
+    except (ImportError, OSError) as error:  # Windows and some network disks have no such locks
+        return not isinstance(error, BlockingIOError)
+    return True

@@ -1,59 +1,119 @@
-"""The `brogue` command: a module for each subcommand.
+"""The `brogue` command: a module for each subcommand, imported only when it is asked for."""
 
-Each imports its heavy libraries when it runs, so that `brogue recognize` starts quickly.
-"""
-
+import gc
+import io
 import logging
+import os
 import sys
+from importlib import import_module
+from typing import Annotated, Any, ClassVar
 
 import typer
+from typer.core import TyperGroup
 
-from brogue.cli import (
-    adapt,
-    align,
-    compare,
-    contexts,
-    evaluate,
-    info,
-    listen,
-    recognize,
-    serve,
-    train_digits,
-    train_lm,
-    train_phones,
-)
 from brogue.cli.output import complain
 from brogue.errors import BrogueError
+from brogue.files import reason
+
+INTERRUPTED = 130
+
+
+class _LazyGroup(TyperGroup):
+    functions: ClassVar[dict[str, str]]  # each command's `module.function`
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return [*self.functions, *self.commands]
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name in self.commands:
+            return self.commands[cmd_name]
+        if cmd_name not in self.functions:
+            choices = ", ".join(self.list_commands(ctx))
+            raise BrogueError(f"there is no command {cmd_name}: choose from {choices}")
+        module_name, function = self.functions[cmd_name].split(".")
+        module = import_module(f"{__name__}.{module_name}")
+        parser = getattr(module, f"{cmd_name.title()}Command", None)  # if it needs its own
+        alone = typer.Typer(add_completion=False)
+        alone.command(cmd_name, cls=parser)(getattr(module, function))
+        return typer.main.get_command(alone)
+
+
+class _Commands(_LazyGroup):
+    functions: ClassVar = {
+        "recognize": "recognize.recognize",
+        "listen": "listen.listen",
+        "serve": "serve.serve",
+        "evaluate": "evaluate.evaluate",
+        "align": "align.align",
+        "adapt": "adapt.adapt",
+        "enroll": "adapt.enroll",
+        "compare": "compare.compare",
+        "contexts": "contexts.contexts",
+        "info": "info.info",
+    }
+
+
+class _Trainers(_LazyGroup):
+    functions: ClassVar = {
+        "digits": "train_digits.train_digits",
+        "phones": "train_phones.train_phones",
+        "neural": "train_neural.train_neural",
+        "lm": "train_lm.train_lm",
+    }
+
 
 app = typer.Typer(
-    help="Recognize telephone digits and short grammars in any accent, and train the models.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
+    cls=_Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
 )
-train = typer.Typer(help="Train a model.", no_args_is_help=True)
+app.add_typer(typer.Typer(cls=_Trainers, help="Train a model.", no_args_is_help=True), name="train")
 
-app.command()(recognize.recognize)
-app.command()(listen.listen)
-app.command()(serve.serve)
-app.command()(evaluate.evaluate)
-app.add_typer(train, name="train")
-train.command("digits")(train_digits.train_digits)
-train.command("phones")(train_phones.train_phones)
-train.command("lm")(train_lm.train_lm)
-app.command(cls=compare.CompareCommand)(compare.compare)
-app.command()(adapt.adapt)
-app.command()(adapt.enroll)
-app.command()(contexts.contexts)
-app.command()(align.align)
-app.command()(info.info)
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"brogue {version('brogue')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _brogue(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version)
+    ] = False,
+) -> None:
+    """Recognize telephone digits and short grammars in any accent, and train the models."""
 
 
 def main() -> None:
     logging.basicConfig(format="%(message)s")
     logging.getLogger("brogue").setLevel(logging.INFO)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A line at a time, so that a failed write is noticed while it can still be reported.
+        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
+    gc.freeze()  # or every collection, and the exit, walks all that numba has imported
+    status = _run()
+    if status == INTERRUPTED:
+        os._exit(status)  # a plain exit would wait for the threads to finish their recordings
+    sys.exit(status)
+
+
+def _run() -> int:
+    """Whatever a user can cause ends in one line."""
     try:
-        app()
+        return app(prog_name="brogue", standalone_mode=False) or 0
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except typer.TyperException as error:
+        if message := error.format_message():  # none if the help has been printed instead
+            command = getattr(getattr(error, "ctx", None), "command_path", "brogue")
+            complain(f"{message} (see `{command} --help`)")
+        return error.exit_code
     except BrogueError as error:
         complain(error)
-        sys.exit(1)
+    except MemoryError:
+        complain("there is not enough memory: use shorter recordings or a smaller model")
+    except OSError as error:
+        complain(f"cannot use {error.filename or 'the output'}: {reason(error)}")
+        sys.stdout = None  # what it still holds would fail again at exit
+    return 1

@@ -1,27 +1,38 @@
 """Look words up in the bundled CMU Pronouncing Dictionary."""
 
 import gzip
-from bisect import bisect_left, insort
+from bisect import bisect_left
 from functools import cache
 from importlib.resources import files
+from itertools import pairwise
+
+import numpy as np
 
 # Words that callers say and the dictionary lacks.
-ADDITIONS = ["nought N AO1 T", "erm ER1 M"]
+ADDITIONS = {"nought": "N AO1 T", "erm": "ER1 M"}
+LINES_IN_BLOCK = 32
 
 
-@cache
 def entries() -> list[str]:
-    """Lines of `word PHONE ...`, sorted by word: bisecting them beats parsing them all."""
-    packed = files("brogue").joinpath("data/cmudict.txt.gz").read_bytes()
-    lines = gzip.decompress(packed).decode().splitlines()
-    for line in ADDITIONS:
-        insort(lines, line)
-    return lines
+    """The dictionary's lines of `word PHONE ...`, sorted by word."""
+    return b"".join(_blocks()).decode().splitlines()
 
 
 def stressed_pronunciations(word: str) -> list[list[str]]:
     """ARPAbet with stress digits, commonest first; empty for an unknown word."""
-    lines = entries()
-    first = bisect_left(lines, word + " ")
-    last = bisect_left(lines, word + "!")
-    return [line.split()[1:] for line in lines[first:last]]
+    if word in ADDITIONS:
+        return [ADDITIONS[word].split()]
+    blocks, start = _blocks(), f"{word} ".encode(errors="replace")
+    after = bisect_left(blocks, start)
+    # A word's few lines may run on into the next block.
+    lines = (b"\n" + b"".join(blocks[max(after - 1, 0) : after + 1])).split(b"\n" + start)[1:]
+    return [line.partition(b"\n")[0].decode().split() for line in lines if " " not in word]
+
+
+@cache
+def _blocks() -> list[bytes]:
+    """Runs of whole lines. Bisecting these takes a quarter of the memory of a string a line."""
+    text = gzip.decompress(files("brogue").joinpath("data/cmudict.txt.gz").read_bytes())
+    ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n")) + 1
+    cuts = [0, *ends[LINES_IN_BLOCK:-1:LINES_IN_BLOCK].tolist(), len(text)]
+    return [text[start:end] for start, end in pairwise(cuts)]
