@@ -1,8 +1,9 @@
-"""Synthesize the bundled sample, in a voice that no model is trained on.
+"""Synthesize the bundled sample and the tests' recordings, in voices that no model is trained on.
 
-python -m recipes.sample VOICES src/brogue/data/sample.wav
+python -m recipes.sample VOICES
 """
 
+import re
 import sys
 from pathlib import Path
 from random import Random
@@ -11,12 +12,31 @@ import soundfile
 import soxr
 
 from recipes import accents
+from recipes.prompts import DIGITS
 from recipes.synthesize import RATE, Kokoro
 
-PROMPT = "oh two oh, seven nine four six, double oh one."
+ROOT = Path(__file__).parent.parent
+SAMPLE = ("oh two oh, seven nine four six, double oh one.", "uk", "bf_lily")
+FIXTURES = [
+    *((f"{digit}.", "us", "am_liam") for digit in DIGITS),
+    ("um, it's four one five, thanks.", "us", "af_kore"),
+    ("eight hundred, twenty three forty.", "us", "am_liam"),
+    ("sorry, what?", "uk", "bm_lewis"),
+    ("can i speak to an agent please?", "indian", "hf_beta"),
+    ("yes please.", "indian", "hm_psi"),
+    ("bravo seven kilo two.", "uk", "bm_lewis"),
+    ("technical support.", "us", "af_kore"),
+]
+
+
+def record(kokoro: Kokoro, prompt: str, accent: str, voice: str, path: Path) -> None:
+    samples = kokoro.speak(accents.phonemes(prompt, accent, Random(0)), {voice: 1.0}, speed=0.95)
+    soundfile.write(path, soxr.resample(samples, RATE, 8000), 8000, "ULAW")
+
 
 if __name__ == "__main__":
-    voices, out = map(Path, sys.argv[1:])
-    phonemes = accents.phonemes(PROMPT, "uk", Random(0))
-    samples = Kokoro(voices, "check").speak(phonemes, {"bf_lily": 1.0}, speed=0.95)
-    soundfile.write(out, soxr.resample(samples, RATE, 8000), 8000, "ULAW")
+    kokoro = Kokoro(Path(sys.argv[1]), "check")
+    record(kokoro, *SAMPLE, ROOT / "src/brogue/data/sample.wav")
+    for prompt, accent, voice in FIXTURES:
+        name = "-".join(re.findall("[a-z]+", prompt.replace("'", "")))
+        record(kokoro, prompt, accent, voice, ROOT / f"tests/fixtures/speech/{name}.wav")
