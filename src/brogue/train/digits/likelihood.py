@@ -81,7 +81,8 @@ def _even_stats(model: Model, shard: Shard) -> Stats:
 
 
 def _loud(energy: np.ndarray) -> np.ndarray:
-    return energy > QUIET * (np.percentile(energy, 10) if len(energy) else 0)
+    background, peak = np.percentile(energy, [10, 100]) if len(energy) else (0, 0)
+    return energy > peak - QUIET * (peak - background)
 
 
 def _add_contexts(model: Model, corpus: Sequence[Shard], settings: Settings) -> Model:
