@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from brogue import audio
+from brogue.lexicon.text import DIGIT_WORDS
 from brogue.scoring import spoken_digits
 
 Peer = Callable[[Path], str]
@@ -18,6 +19,9 @@ RATE = 16000
 TIDIGITS = Path(os.environ.get("TIDIGITS_MODEL", "/usr/share/pocketsphinx/test/data/tidigits"))
 DIGIT_LOOP = """#JSGF V1.0; grammar digits;
 public <digits> = (zero | oh | one | two | three | four | five | six | seven | eight | nine)+;"""
+# A peer that writes free text is given its numerals and homophones.
+SPELLINGS = dict(zip("0123456789", DIGIT_WORDS, strict=True))
+SPELLINGS |= {"to": "two", "too": "two", "for": "four", "won": "one", "ate": "eight"}
 
 
 def pocketsphinx(**model: str) -> Peer:
@@ -55,7 +59,8 @@ def whisper(size: str) -> Peer:
 
 
 def _digits(text: str) -> str:
-    return "".join(spoken_digits(re.findall(r"[a-z]+|\d", text.lower())))
+    tokens = re.findall(r"[a-z]+|\d", text.lower())
+    return spoken_digits(SPELLINGS.get(token, token) for token in tokens)
 
 
 PEERS: dict[str, Callable[[], Peer]] = {

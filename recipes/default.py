@@ -7,16 +7,35 @@ SYNTHETIC is the folder that `recipes.synthesize` filled. Run the command again 
 
 import argparse
 import logging
+from dataclasses import replace
 from pathlib import Path
 
+from brogue.align import Aligned, align_corpus
 from brogue.corpus import Utterance
 from brogue.lexicon import Lexicon
+from brogue.model import load_model
 from brogue.train.neural.examples import Source
 from brogue.train.neural.trainer import train_neural
 from brogue.workspace import workspace_for
 from recipes.corpora import is_digits, read_corpora
 
 STEPS = 6000
+SHORTEST_DIGIT = 0.2  # seconds; a shorter one is too slurred to stand alone
+
+
+def single_digits(strings: list[Utterance]) -> list[Utterance]:
+    """The digits of strings, cut out where the Gaussian model hears them.
+
+    Callers pause between digits and Kokoro does not, and the real strings are few enough to
+    learn by heart. Joining their digits in new orders cures both.
+    """
+    aligned = (one for one in align_corpus(load_model("gmm"), strings) if isinstance(one, Aligned))
+    return [
+        replace(one.utterance, words=(word,), start=start, end=end, duration=end - start)
+        for one in aligned
+        for start, end, word in one.words
+        if word not in ("double", "triple") and end - start >= SHORTEST_DIGIT
+    ]
 
 
 def sources(train: dict[str, list[Utterance]]) -> list[Source]:
@@ -29,14 +48,16 @@ def sources(train: dict[str, list[Utterance]]) -> list[Source]:
         return [utterance for utterance in train[name] if not is_digits(utterance)]
 
     return [
-        Source(train["synthetic"], 30),
-        Source(digits("an4"), 4),
-        Source(others("an4"), 5),
-        Source(digits("speechocean"), 5),
-        Source(others("speechocean"), 20),
-        Source(train["librispeech"], 11),
-        Source(train["speech-commands"], 13),
-        Source(digits("speech-commands"), 5, joined=True),
+        Source(train["synthetic"], 20),
+        Source(single_digits(digits("synthetic")), 12, joined=True),
+        Source(single_digits(digits("an4") + digits("speechocean")), 6, joined=True),
+        Source(digits("an4"), 3),
+        Source(others("an4"), 4),
+        Source(digits("speechocean"), 4),
+        Source(others("speechocean"), 19),
+        Source(train["librispeech"], 9),
+        Source(train["speech-commands"], 12),
+        Source(digits("speech-commands"), 4, joined=True),
         Source(train["audiomnist"], 1),
         Source(train["audiomnist"], 3, joined=True),
         Source(train["noise"], 3),

@@ -57,10 +57,6 @@ def code(rng: Random) -> str:
     return rng.choice([" ", ", "]).join(rng.choices(symbols, k=rng.randint(4, 8)))
 
 
-def single_word(rng: Random) -> str:
-    return rng.choice(rng.choice([COMMANDS, COMMANDS, [*DIGITS, "oh"]]))
-
-
 def word_list(rng: Random) -> str:
     """Commands among any dictionary words, so that the network learns phones, not digits."""
     return ". ".join(rng.choice(rng.choice([COMMANDS, _short_words()])) for _ in range(6))
@@ -72,13 +68,13 @@ def _short_words() -> list[str]:
     return [word for word in words if word.isalpha() and 3 <= len(word) <= 7]
 
 
+# No prompt is a single word: Kokoro hums a vowel before and after one.
 KINDS = {
     "digits": (digit_string, 46),
     "repeats": (british_string, 10),
     "wrapped": (wrapped_string, 4),
     "numbers": (spoken_numbers, 7),
     "code": (code, 5),
-    "word": (single_word, 22),
     "words": (word_list, 6),
 }
 

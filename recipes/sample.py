@@ -11,19 +11,21 @@ from random import Random
 import soundfile
 import soxr
 
+from brogue.corpus import Utterance
 from recipes import accents
+from recipes.default import single_digits
 from recipes.prompts import DIGITS
 from recipes.synthesize import RATE, Kokoro
 
 ROOT = Path(__file__).parent.parent
+SPEECH = ROOT / "tests/fixtures/speech"
 SAMPLE = ("oh two oh, seven nine four six, double oh one.", "uk", "bf_lily")
 FIXTURES = [
-    *((f"{digit}.", "us", "am_liam") for digit in DIGITS),
     ("um, it's four one five, thanks.", "us", "af_kore"),
     ("eight hundred, twenty three forty.", "us", "am_liam"),
     ("sorry, what?", "uk", "bm_lewis"),
     ("can i speak to an agent please?", "indian", "hf_beta"),
-    ("yes please.", "indian", "hm_psi"),
+    ("um, yes please.", "indian", "hm_psi"),
     ("bravo seven kilo two.", "uk", "bm_lewis"),
     ("technical support.", "us", "af_kore"),
 ]
@@ -34,9 +36,20 @@ def record(kokoro: Kokoro, prompt: str, accent: str, voice: str, path: Path) -> 
     soundfile.write(path, soxr.resample(samples, RATE, 8000), 8000, "ULAW")
 
 
+def record_digits(kokoro: Kokoro) -> None:
+    """Kokoro says single words badly, so these are cut from a count."""
+    path = SPEECH / "count.wav"
+    record(kokoro, ". ".join(DIGITS) + ".", "us", "af_kore", path)
+    count = Utterance(path.stem, path, tuple(DIGITS), soundfile.info(path).duration, "af_kore")
+    for digit in single_digits([count]):
+        soundfile.write(SPEECH / f"{digit.words[0]}.wav", digit.samples(8000), 8000, "ULAW")
+    path.unlink()
+
+
 if __name__ == "__main__":
     kokoro = Kokoro(Path(sys.argv[1]), "check")
     record(kokoro, *SAMPLE, ROOT / "src/brogue/data/sample.wav")
+    record_digits(kokoro)
     for prompt, accent, voice in FIXTURES:
         name = "-".join(re.findall("[a-z]+", prompt.replace("'", "")))
-        record(kokoro, prompt, accent, voice, ROOT / f"tests/fixtures/speech/{name}.wav")
+        record(kokoro, prompt, accent, voice, SPEECH / f"{name}.wav")

@@ -97,7 +97,9 @@ def string_together(words: Sequence[np.ndarray], rng: np.random.Generator) -> np
     pause = rng.choice([0.02, 0.15, 0.5]) * RATE
     pieces = [np.zeros(int(rng.exponential(pause)), np.float32)]
     for word in map(trim, words):
-        pieces.append(word * np.float32(rng.uniform(0.03, 0.06) / (word.std() + 1e-6)))
+        from_edge = np.minimum(np.arange(len(word)), np.arange(len(word))[::-1])
+        fade = np.minimum(from_edge / (0.015 * RATE), 1, dtype=np.float32)
+        pieces.append(word * fade * np.float32(rng.uniform(0.03, 0.06) / (word.std() + 1e-6)))
         pieces.append(np.zeros(int(rng.exponential(pause)), np.float32))
     return np.concatenate(pieces)
 

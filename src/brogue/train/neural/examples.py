@@ -14,7 +14,8 @@ from brogue.train.recordings import recordings
 from brogue.train.sounds import not_speech
 from brogue.workspace import Workspace
 
-JOINED_WORDS = (2, 9)
+MOST_JOINED = 9  # words
+JOINED_WORD_SECONDS = 0.7  # with its pause
 NOT_SPEECH_SHARE = 0.02  # of the audio: tones, tunes and silence
 
 
@@ -39,6 +40,10 @@ class Examples:
         self._telephone = telephone
         self._audio = [recordings(source.utterances, workspace) for source in sources]
         self._chances = [_chances(source) for source in sources]
+        self._speakers = [
+            np.unique([one.speaker for one in source.utterances], return_inverse=True)[1]
+            for source in sources
+        ]
         self._noises = [
             samples
             for source, audio in zip(sources, self._audio, strict=True)
@@ -63,8 +68,12 @@ class Examples:
         if number == len(self._sources):
             return not_speech(rng), ()
         source, chances = self._sources[number], self._chances[number]
-        count = rng.integers(*JOINED_WORDS) if source.joined else 1
-        picks = rng.choice(len(chances), count, p=chances)
+        picks = rng.choice(len(chances), 1, p=chances)
+        if source.joined:
+            # About half the words after the first are in its voice.
+            voice = chances * (self._speakers[number] == self._speakers[number][picks[0]])
+            mixed = (chances + voice / voice.sum()) / 2
+            picks = np.r_[picks, rng.choice(len(chances), rng.integers(MOST_JOINED), p=mixed)]
         clips = [self._audio[number][pick].astype(np.float32) for pick in picks]
         words = tuple(word for pick in picks for word in source.utterances[pick].words)
         return augment.string_together(clips, rng) if source.joined else _cut(clips[0], rng), words
@@ -75,8 +84,9 @@ def padded(features: np.ndarray) -> np.ndarray:
 
 
 def _usual_seconds(source: Source) -> float:
-    words = np.mean(JOINED_WORDS) * 0.8 if source.joined else 1
-    return float(words * np.mean([utterance.duration for utterance in source.utterances]))
+    if source.joined:
+        return (1 + MOST_JOINED) / 2 * JOINED_WORD_SECONDS
+    return float(np.mean([utterance.duration for utterance in source.utterances]))
 
 
 def _chances(source: Source) -> np.ndarray:
@@ -99,7 +109,7 @@ def _stretched(features: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Change the tempo but not the voice."""
     if len(features) < 2:
         return features
-    times = np.arange(0, len(features) - 1, np.exp(rng.normal(-0.03, 0.12)))
+    times = np.arange(0, len(features) - 1, np.exp(rng.normal(-0.06, 0.14)))
     before, part = times.astype(int), (times % 1).astype(np.float32)[:, None]
     return features[before] * (1 - part) + features[before + 1] * part
 
