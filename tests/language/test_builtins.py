@@ -58,6 +58,12 @@ def test_the_value_of_what_was_said(name, said, value):
     assert value_of(load_grammar(name, ENGLISH), said) == value
 
 
+@pytest.mark.parametrize("kind", ["phone", "alphanumeric"])
+def test_the_longest_builtins_are_within_the_limits_with_their_near_misses(kind):
+    automaton = load_grammar(f"{kind}?minlength=2;maxlength=100", ENGLISH).with_near_misses(2.0)
+    assert [cost_of(automaton, say(said)) for said in ("1", "12")] == [2, 0]
+
+
 def spell(number):
     for name, size in [*spoken.SCALES.items(), ("hundred", 100)]:
         if number >= size:

@@ -80,6 +80,31 @@ def test_a_phrase_list_is_exact_and_keeps_its_spelling(load):
         assert [value_of(grammar, words) for words in said] == ["Sales", "Press 1", *[None] * 3]
 
 
+def test_a_list_is_said_as_people_say_it(load):
+    grammar = load("# Accounts\nSmith & Sons\n007\n")
+    said = ["smith and sons", "oh oh seven", "zero oh seven", "accounts"]
+    assert [value_of(grammar, words) for words in said] == ["Smith & Sons", "007", "007", None]
+
+
+def test_a_mapping_gives_each_phrase_its_value():
+    grammar = load_grammar({"sales": "1", "buy something": "1", "help": "2"}, ENGLISH)
+    assert [value_of(grammar, words) for words in ("buy something", "help")] == ["1", "2"]
+
+
+def test_an_assignment_replaces_the_tags_of_its_own_rule_only(load):
+    grammar = load(
+        """#ABNF 1.0; root $order;
+        $order = $size<2> | $size forget it {out="nothing"};
+        $size = {out="usual"} (cup | large {out="big"} cup);"""
+    )
+    said = ["cup large cup", "large cup cup", "large cup forget it"]
+    assert [value_of(grammar, words) for words in said] == ["usual big", "big usual", "nothing"]
+
+
+def test_an_empty_tag_is_no_tag(load):
+    assert value_of(load("public <a> = yes {y} | no {};"), "no") == "no"
+
+
 def test_phrases_share_their_beginnings_and_ends():
     names = itertools.product(["anna", "ben", "carl"], ["smith", "jones", "lee"])
     assert load_grammar([" ".join(name) for name in names], ENGLISH).automaton.state_count == 3
@@ -144,7 +169,10 @@ ENTITY = '<!DOCTYPE g [\n<!ENTITY e "yes">]><grammar><rule id="a">&e;</rule></gr
         ("<a> = yes;\n<b> = no;", "no rule is public"),
         ("public <a> =\n /x/ yes | /1/ no;", "line 2: a weight is a number"),
         ("public <a> = yes\n{out = rules.b};", "line 2: scripts in tags are not run"),
-        (f"public <a> = <r0>;\n{DOUBLING}<r60> = go;", r"line \d+: .* over 1,000,000 words"),
+        (f"public <a> = <r0>;\n{DOUBLING}<r60> = go;", r"line \d+: .* over 50,000 words"),
+        ("#ABNF 1.0;\n$a = (go<0-300>)<0-1000>;", "line 2: .* over 50,000 words"),
+        ("public <a> = yes\n{SWI_meaning='y';};", "line 2: scripts in tags are not run"),
+        ('["yes", "no"]', "looks like JSON"),
         ("public <a> = " + "[go " * 5000 + "]" * 5000 + ";", "nested at most 200 deep"),
         ("#ABNF 1.0;\n$a = go<0-1000000000>;", "line 2: a repeat can be at most 1000"),
         ("#ABNF 1.0;\n$a = go<3-2>;", "line 2: the repeat 3-2 runs backwards"),
@@ -165,9 +193,16 @@ def test_an_error_names_its_file_and_line(load, text, message):
         load(text)
 
 
-def test_a_grammar_whose_automaton_explodes_is_refused(load):
-    with pytest.raises(BrogueError, match="too many ways"):
-        _ = load("#ABNF 1.0;\n$a = (a | b)<0-> a (a | b)<40>;").automaton
+def test_a_grammar_with_no_small_deterministic_form_stays_small(load):
+    grammar = load("#ABNF 1.0;\n$a = (a | b)<0-> a (a | b)<40>;")
+    assert grammar.automaton.state_count < 50
+    assert value_of(grammar, "b a" + " b" * 40)
+    assert value_of(grammar, "a b" + " b" * 40) is None
+
+
+def test_a_grammar_whose_every_word_can_follow_every_other_is_refused(load):
+    with pytest.raises(BrogueError, match="simplify its repeats"):
+        _ = load("#ABNF 1.0;\n$a = ([a] [b])<1000>;").automaton
 
 
 @pytest.mark.parametrize("phrases", [[], ["yes", "?"], ["yes", 5], 5])

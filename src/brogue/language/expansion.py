@@ -11,7 +11,8 @@ class Phrase:
     tag: str | None = None  # what the words add to the value
     cost: float = 0.0
     is_filler: bool = False  # said around an answer, but no part of it
-    line: int = 0
+    line: int = 0  # none unless a user wrote it
+    assigns: bool = False  # the tag takes the place of those that its rule has gathered so far
 
 
 @dataclass(frozen=True, slots=True)

@@ -68,8 +68,10 @@ class Grammar:
             return self.automaton
         any_word = choice(Phrase((word,), cost=own) for word, own in self.word_costs.items())
         either = Choice((self._kind.answer, Repeat(any_word, 1, None)), (0.0, cost))
-        with _naming(self._name):
+        try:
             return determinize(self._lay_out(either))
+        except (BrogueError, GrammarError):  # they would take it past a limit
+            return self.automaton
 
     def interpret(self, words: Sequence[str]) -> Reading | None:
         parse = self._transducer.read(words).get(END)
@@ -135,7 +137,7 @@ def _written_grammar(name: str, rules: Rules, lexicon: Lexicon) -> Grammar:
     """Every word that a user wrote must be known."""
     named, lines = dict(rules.named), {}
     for part in parts(rules.root, *rules.named.values()):
-        if isinstance(part, Phrase) and not part.is_filler:
+        if isinstance(part, Phrase) and part.line:
             lines |= {word: part.line for word in part.words if word not in lines}
         elif isinstance(part, Reference) and part.rule.startswith("builtin:"):
             named[part.rule] = _borrowed(part, lexicon)

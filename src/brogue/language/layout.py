@@ -12,11 +12,14 @@ from brogue.language.expansion import (
     Repeat,
     Rules,
     Series,
+    parts,
 )
 from brogue.language.transducer import END, START, Arc, Transducer
 
 MOST_REPEATS = 1000
-MOST_WORDS = 1_000_000  # with every repeat and reference written out
+# With every repeat and reference written out, a grammar may grow this much, or to this many words.
+MOST_GROWTH, SPARE_WORDS = 10, 50_000
+MOST_WORDS = 1_000_000
 MOST_DEPTH = 200
 
 
@@ -35,6 +38,9 @@ class _Size:
         self._rules = rules
         self._sizes: dict[str, int] = {}
         self._line = 0
+        written = parts(rules.root, *rules.named.values())
+        words = sum(len(part.words) for part in written if isinstance(part, Phrase))
+        self._most = min(max(MOST_GROWTH * words, SPARE_WORDS), MOST_WORDS)
 
     def of(self, expansion: Expansion, depth: int = 0) -> int:
         if depth > MOST_DEPTH:
@@ -54,8 +60,8 @@ class _Size:
             case Reference(rule, line):
                 self._line = line or self._line
                 size = self._of_rule(rule, depth) + 1
-        if size > MOST_WORDS:
-            problem = f"written out in full, the grammar is over {MOST_WORDS:,} words: simplify it"
+        if size > self._most:
+            problem = f"written out in full, the grammar is over {self._most:,} words: simplify it"
             raise GrammarError(problem, self._line)
         return size
 
@@ -106,7 +112,9 @@ class _Layout:
             middle = self.transducer.add_state()
             self.transducer.add(source, word, Arc(middle, cost, None, phrase.is_filler))
             source, cost = middle, 0.0
-        self.transducer.add(source, last, Arc(target, cost, phrase.tag, phrase.is_filler))
+        resets = next(reversed(self._open)) if phrase.assigns else ""
+        arc = Arc(target, cost, phrase.tag, phrase.is_filler, resets=resets)
+        self.transducer.add(source, last, arc)
 
     def _repeat(self, repeat: Repeat, source: int, target: int, cost: float) -> None:
         times = repeat.least if repeat.most is None else repeat.most
@@ -146,12 +154,11 @@ class _Layout:
             if target != end:
                 problem = f"the rule {rule} may refer to itself only at its end: use a repeat"
                 raise GrammarError(problem, reference.line)
-            self._skip(source, entry, cost)
         else:
             self._open[rule] = (entry := self.transducer.add_state(), target)
-            self._skip(source, entry, cost)
             self.lay(self._rules.named[rule], entry, target, 0.0)
             del self._open[rule]
+        self.transducer.add(source, None, Arc(entry, cost, enters=rule))
 
     def _skip(self, source: int, target: int, cost: float = 0.0) -> None:
         self.transducer.add(source, None, Arc(target, cost))

@@ -12,6 +12,8 @@ class Arc(NamedTuple):
     cost: float
     tag: str | None = None
     is_filler: bool = False
+    enters: str = ""  # a rule
+    resets: str = ""  # a rule, whose tags so far are dropped
 
 
 class Parse(NamedTuple):
@@ -22,11 +24,14 @@ class Parse(NamedTuple):
     tag_count: int = 0
     tags: tuple[str, ...] = ()
     answer: tuple[int, ...] = ()  # the places of the words that are not fillers
+    rules: tuple[tuple[str, int], ...] = ()  # those entered, each with the count of tags before it
 
     def along(self, arc: Arc, place: int | None = None) -> "Parse":
-        tags = self.tags if arc.tag is None else (*self.tags, arc.tag)
+        tags = self.tags[: dict(self.rules).get(arc.resets, 0)] if arc.resets else self.tags
+        tags = (*tags, arc.tag) if arc.tag else tags
+        rules = (*self.rules, (arc.enters, len(tags))) if arc.enters else self.rules
         answer = self.answer if place is None or arc.is_filler else (*self.answer, place)
-        return Parse(round(self.cost + arc.cost, 4), len(tags), tags, answer)
+        return Parse(round(self.cost + arc.cost, 4), len(tags), tags, answer, rules)
 
 
 class Transducer:

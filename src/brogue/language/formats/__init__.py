@@ -1,12 +1,11 @@
 """Grammars as users write them: JSGF, SRGS in XML or ABNF, and lists of phrases."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from brogue.files import read_text
-from brogue.language.expansion import GrammarError, Phrase, Rules, choice
+from brogue.language.expansion import Expansion, GrammarError, Phrase, Rules, choice
 from brogue.language.formats.pieces import phrase
 
 MOST_BYTES = 32 << 20
@@ -32,18 +31,26 @@ def read_rules(path: Path) -> Rules:
         from brogue.language.formats.srgs_xml import read_xml
 
         return read_xml(text)
-    lines = enumerate(text.split("\n"), start=1)
-    return Rules(choice(_listed(line, number) for number, line in lines if line.strip()))
+    if start.startswith(("[", "{")):
+        raise GrammarError("it looks like JSON: write one phrase on each line, or JSGF or SRGS")
+    lines = enumerate(map(str.strip, text.split("\n")), start=1)
+    return Rules(
+        choice(_listed(line, line, number) for number, line in lines if line[:1] not in ("", "#"))
+    )
 
 
 def phrase_rules(phrases: Iterable[str]) -> Rules:
+    """A phrase's value is the phrase as it was written, or what a mapping gives for it."""
     if not isinstance(phrases, Iterable):
         raise GrammarError(f"a grammar is a name, a path or a list of phrases, not {phrases!r}")
-    return Rules(choice(_listed(text, number) for number, text in enumerate(phrases, start=1)))
+    pairs = phrases.items() if isinstance(phrases, Mapping) else ((text, text) for text in phrases)
+    return Rules(choice(_listed(*pair, number) for number, pair in enumerate(pairs, start=1)))
 
 
-def _listed(text: str, number: int) -> Phrase:
-    """A phrase's value is the phrase as it was written."""
-    if not (isinstance(text, str) and (said := phrase(text, number)).words):
+def _listed(text: str, value: str, number: int) -> Expansion:
+    if not (isinstance(text, str) and isinstance(value, str)):
+        raise GrammarError(f"{value!r} is not text: put it in quotes", number)
+    said = phrase(text, number, value.strip())
+    if isinstance(said, Phrase) and not said.words:
         raise GrammarError(f"{text!r} has no words to say: remove it", number)
-    return replace(said, tag=text.strip())
+    return said

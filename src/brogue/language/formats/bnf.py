@@ -5,8 +5,8 @@ from functools import cache
 from typing import Any
 
 from lark import Lark, Token, UnexpectedInput
-from lark.visitors import Transformer_NonRecursive, v_args
 from lark.exceptions import VisitError
+from lark.visitors import Transformer_NonRecursive, v_args
 
 from brogue.language.expansion import (
     NULL,
@@ -48,7 +48,8 @@ JSGF = r"""
     WORD: /[^\s;=|*+<>()\[\]{}\/"#]+/
 """
 ABNF = r"""
-    _declaration: rule | root | mode | TAG | "language" WORD | _SETTING URI | _META QUOTED "is" QUOTED
+    _declaration: rule | root | mode | TAG
+        | "language" WORD | _SETTING URI | _META QUOTED "is" QUOTED
     root: "root" RULE
     mode: "mode" WORD
     rule: [PUBLIC | "private"] RULE "=" alternatives

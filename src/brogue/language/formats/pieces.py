@@ -16,33 +16,42 @@ from brogue.language.expansion import (
     Reference,
     Repeat,
     choice,
+    one_of,
+    series,
 )
 from brogue.lexicon.text import words_of
 
 GARBAGE = Repeat(
     choice(spoken.fillers(spoken.HESITATIONS, spoken.OPENERS, spoken.CLOSERS)), 0, None
 )
+ZERO = one_of("zero, oh")
 SPECIAL_RULES: dict[str, Expansion] = {"NULL": NULL, "VOID": VOID, "GARBAGE": GARBAGE}
-SCRIPT = re.compile(r"(\bout\b|\$)[\w.]*\s*\+?=|\brules\.")
+SCRIPT = re.compile(r"""(\bout\b|\$)[\w.]*\s*\+?=|\brules\.|=\s*["']|=.*;""")
 LITERAL_SCRIPT = re.compile(
     r"""(?:out|\$)\s*=\s*(?:"([^"]*)"|'([^']*)'|(-?[\d.]+|true|false))\s*;?"""
 )
 REPEAT = re.compile(r"\s*([0-9]{1,18})\s*(?:(-)\s*([0-9]{1,18})?\s*)?")
 
 
-def phrase(text: str, line: int) -> Phrase:
+def phrase(text: str, line: int, value: str | None = None) -> Expansion:
+    """Written text as it is said. The numeral 0 may be "zero" or "oh"."""
     try:
-        return Phrase(tuple(words_of(text)), line=line)
+        words = tuple(words_of(text.replace("&", " and ")))
     except BrogueError as error:
         raise GrammarError(str(error), line) from error
+    if "0" not in text:
+        return Phrase(words, value, line=line)
+    said = (ZERO if word == "zero" else Phrase((word,), line=line) for word in words)
+    return series(*said, Phrase(tag=value))
 
 
 def tag(text: str, line: int) -> Phrase:
     """A script that only assigns a literal, as `out = "yes"` does, is that literal."""
     if literal := LITERAL_SCRIPT.fullmatch(text.strip()):
-        return Phrase(tag="".join(literal.groups("")), line=line)
+        return Phrase(tag="".join(literal.groups("")), line=line, assigns=True)
     if SCRIPT.search(text):
-        raise GrammarError("scripts in tags are not run: make the tag a literal value", line)
+        advice = "write a literal value, or no tag to pass on those of the rules inside"
+        raise GrammarError(f"scripts in tags are not run: {advice}", line)
     return Phrase(tag=text.strip(), line=line)
 
 
