@@ -1,0 +1,140 @@
+"""Clients for `benchmarks.calls`: callers who speak in real time, brief ones, and bad ones."""
+
+import asyncio
+import json
+import random
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Self, cast
+
+import numpy as np
+from websockets.asyncio.client import connect
+from websockets.client import ClientProtocol
+from websockets.frames import Frame, Opcode
+from websockets.uri import parse_uri
+
+from brogue import Recognizer
+
+RATE = 8000
+FRAME_SECONDS = 0.02
+FRAME = round(FRAME_SECONDS * RATE)
+QUIET_SECONDS = 10  # after a recording: longer than any timeout
+RESULT_START = b'{"status"'
+
+
+@dataclass(frozen=True)
+class Clip:
+    """A recording and the quiet after it, with what the library makes of them."""
+
+    pcm: np.ndarray
+    frames: list[bytes]  # ready for the wire, so that the callers take little of the processor
+    deciding_frame: int  # the one that completes the audio up to the end-point
+    file_value: str | None
+    heard_value: str | None  # for a file of the audio up to the end-point
+
+    @classmethod
+    def of(cls, recognizer: Recognizer, samples: np.ndarray) -> Self:
+        pcm = (samples * 32768).clip(-32768, 32767).astype("<i2")
+        line = np.pad(pcm, (0, QUIET_SECONDS * RATE + -len(pcm) % FRAME))
+        frames = [Frame(Opcode.BINARY, row.tobytes()) for row in line.reshape(-1, FRAME)]
+        stream = recognizer.stream(RATE)
+        stream.feed(line)
+        heard = round(stream.seconds * RATE)
+        return cls(
+            pcm,
+            [frame.serialize(mask=True) for frame in frames],
+            (heard - 1) // FRAME,
+            recognizer.recognize(pcm, RATE).value,
+            recognizer.recognize(line[:heard], RATE).value,
+        )
+
+
+@dataclass(frozen=True)
+class Outcome:
+    clip: Clip
+    value: str | None
+    delay: float
+    seconds: float  # of audio sent
+
+
+class _Caller(asyncio.Protocol):
+    """Sends a frame every 20 ms, whether or not the server keeps up, until a result comes.
+
+    It shares the server's cores, so it only looks for the result, and parses no partial.
+    """
+
+    def __init__(self, address: str, clip: Clip) -> None:
+        self._loop, self._address, self._clip = asyncio.get_running_loop(), address, clip
+        self._sent, self._start, self._received = 0, 0.0, b""
+        self.outcome: asyncio.Future[Outcome] = self._loop.create_future()
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+        self._transport.write(
+            ClientProtocol(parse_uri(f"ws://{self._address}")).connect().serialize()
+        )
+
+    def data_received(self, data: bytes) -> None:
+        if not self._sent:
+            self._start = time.perf_counter()
+            self._send()
+        earlier, found, rest = (self._received + data).partition(RESULT_START)
+        self._received = found + rest if found else earlier[-len(RESULT_START) :]
+        if found:
+            with suppress(json.JSONDecodeError):  # the rest is still on its way
+                self._conclude(json.JSONDecoder().raw_decode(self._received.decode("latin-1"))[0])
+
+    def connection_lost(self, error: Exception | None) -> None:
+        if not self.outcome.done():
+            self.outcome.set_exception(ConnectionError("the server hung up before a result"))
+
+    def _send(self) -> None:
+        if not self._transport.is_closing() and self._sent < len(self._clip.frames):
+            self._transport.write(self._clip.frames[self._sent])
+            self._sent += 1
+            self._loop.call_later(self._due(self._sent) - time.perf_counter(), self._send)
+
+    def _due(self, frame: int) -> float:
+        return self._start + frame * FRAME_SECONDS
+
+    def _conclude(self, reply: dict[str, str | None]) -> None:
+        # Counted from when the deciding frame was due, so a late caller hides no delay.
+        delay = time.perf_counter() - self._due(self._clip.deciding_frame)
+        seconds = self._sent * FRAME_SECONDS
+        self.outcome.set_result(Outcome(self._clip, reply["value"], delay, seconds))
+        self._transport.close()
+
+
+async def live_call(address: str, clip: Clip) -> Outcome:
+    host, port = address.split(":")
+    new_caller = partial(_Caller, address, clip)
+    _, caller = await asyncio.get_running_loop().create_connection(new_caller, host, int(port))
+    return await caller.outcome
+
+
+async def brief_call(address: str, clip: Clip, drops: bool) -> None:
+    """Half a second from the middle of the recording, all at once."""
+    async with connect(f"ws://{address}", proxy=None) as call:
+        await call.send(clip.pcm[len(clip.pcm) // 2 :][: RATE // 2].tobytes())
+        await call.recv()
+        if drops:
+            return call.transport.abort()
+        await call.send('{"eof": 1}')
+        await call.recv()
+
+
+async def bad_call(address: str, chance: random.Random) -> None:
+    """Sends noise and stalls, and then drops, or sends what is no command or no WebSocket frame."""
+    rubbish = chance.randbytes(999)
+    async with connect(f"ws://{address}", proxy=None, close_timeout=0) as call:
+        await call.send(rubbish)
+        await asyncio.sleep(chance.uniform(1, 3))
+        match chance.randrange(3):
+            case 0:
+                call.transport.abort()
+            case 1:
+                await call.send(rubbish.hex())
+            case 2:
+                call.transport.write(rubbish)
