@@ -3,14 +3,22 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache
+from itertools import chain
 from typing import Any
+
+import numpy as np
 
 from brogue import scoring
 from brogue.corpus import Utterance, shards
 from brogue.engine import Engine
 from brogue.errors import BrogueError
+from brogue.language.builtins import LONGEST, WITH_LENGTHS, kind_of
+from brogue.language.grammar import Grammar
+from brogue.lexicon.text import DIGIT_NAMES
+from brogue.model import Ensemble, Model
 from brogue.parallel import each
+from brogue.recognizer import Recognizer
 from brogue.result import Result
 from brogue.scoring import Errors, count_errors, spoken_digits
 
@@ -39,6 +47,10 @@ class Trial:
         """By value, so "oh" for "zero" is right. So is refusing what the grammar does not hold."""
         return self.result.value == self.expected
 
+    @property
+    def is_accepted(self) -> bool:
+        return self.result.status == "match"
+
 
 @dataclass(frozen=True)
 class Evaluation:
@@ -59,7 +71,8 @@ class Evaluation:
         wrong = sum(not trial.is_right for trial in trials)
         total = sum(words, Errors())
         audio_seconds = sum(trial.utterance.duration for trial in trials)
-        has_digits = any(row.tokens for row in digits)
+        is_of_digits = 2 * sum(row.tokens for row in digits) > total.tokens
+        outside = [trial for trial in trials if trial.expected is None]
         return {
             "strings": len(trials),
             "string_error": 100 * wrong / len(trials),
@@ -70,8 +83,13 @@ class Evaluation:
             "substitutions": total.substitutions,
             "deletions": total.deletions,
             "insertions": total.insertions,
-            "digit_error": scoring.capped_error(digits) if has_digits else None,
-            "refused": 100 * sum(trial.result.status != "match" for trial in trials) / len(trials),
+            "digit_error": scoring.capped_error(digits) if is_of_digits else None,
+            "refused": _percent([not trial.is_accepted for trial in trials]),
+            "wrong_when_accepted": _percent(
+                [not one.is_right for one in trials if one.is_accepted]
+            ),
+            "outside_grammar": len(outside),
+            "false_accepts": _percent([trial.is_accepted for trial in outside]),
             "audio_seconds": audio_seconds,
             "times_real_time": audio_seconds / (sum(trial.cpu_seconds for trial in trials) or 1e-6),
         }
@@ -81,20 +99,59 @@ def evaluate(
     utterances: Sequence[Utterance], engine_for: Callable[[Utterance], Engine]
 ) -> Evaluation:
     """Trials come back in the utterances' order. An unreadable file is a problem, not a trial."""
-    groups: dict[Engine, list[Utterance]] = {}
-    for utterance in utterances:
-        groups.setdefault(engine_for(utterance), []).append(utterance)
-    outcomes: dict[str, Trial | str] = {}
-    for engine, group in groups.items():
-        for batch in each(partial(_try_all, engine), shards(group, BATCH_SECONDS), label="Testing"):
-            outcomes |= batch
-    ordered = [outcomes[utterance.id] for utterance in utterances]
-    trials = [outcome for outcome in ordered if isinstance(outcome, Trial)]
-    return Evaluation(trials, [outcome for outcome in ordered if isinstance(outcome, str)])
+    numbers: dict[Engine, int] = {}
+    batches = [
+        [(numbers.setdefault(engine_for(one), len(numbers)), one) for one in shard]
+        for shard in shards(utterances, BATCH_SECONDS)
+    ]
+    # The engines go to a cluster together, so that the model they share is sent once.
+    outcomes = [*chain.from_iterable(each(_Tester(tuple(numbers)), batches, label="Testing"))]
+    trials = [outcome for outcome in outcomes if isinstance(outcome, Trial)]
+    return Evaluation(trials, [outcome for outcome in outcomes if isinstance(outcome, str)])
 
 
-def _try_all(engine: Engine, batch: list[Utterance]) -> dict[str, Trial | str]:
-    return {utterance.id: _try(engine, utterance) for utterance in batch}
+def with_known_length(
+    system: Model | Ensemble, grammar: str, threshold: float
+) -> Callable[[Utterance], Engine]:
+    """An `engine_for` that gives a builtin grammar the length of each transcript's value."""
+    kind = kind_of(grammar)
+    if kind not in WITH_LENGTHS:
+        raise BrogueError(f"{grammar} cannot be told a length: use {', '.join(WITH_LENGTHS)}")
+
+    @cache
+    def engine(length: int) -> Engine:
+        name = f"{kind}?length={length}" if 0 < length <= LONGEST else kind
+        return Recognizer(system, name, threshold=threshold).engine
+
+    def engine_for(utterance: Utterance) -> Engine:
+        value = expected_value(engine(0).grammar, utterance.words) or ""
+        return engine(len(value.split() if kind == "words" else value.lstrip("+")))
+
+    return engine_for
+
+
+def expected_value(grammar: Grammar | None, words: Sequence[str]) -> str | None:
+    """A transcript that the grammar does not hold is tried again as its digits alone."""
+    if grammar is None:
+        return " ".join(words) or None
+    digits = [DIGIT_NAMES[digit] for digit in spoken_digits(words)]
+    reading = grammar.interpret(words) or grammar.interpret(digits)
+    if reading is None or (grammar.checks and not grammar.checks(reading.value)):
+        return None
+    return reading.value
+
+
+class _Tester:
+    def __init__(self, engines: tuple[Engine, ...]) -> None:
+        self._engines = engines
+        self._is_warm = False
+
+    def __call__(self, batch: list[tuple[int, Utterance]]) -> list[Trial | str]:
+        if not self._is_warm:  # loading the kernels and the network is no part of the speed
+            rate = self._engines[0].front_end.sample_rate
+            self._engines[0].recognize(np.sin(np.arange(rate // 4, dtype=np.float32)) / 4)
+            self._is_warm = True
+        return [_try(self._engines[number], utterance) for number, utterance in batch]
 
 
 def _try(engine: Engine, utterance: Utterance) -> Trial | str:
@@ -103,13 +160,9 @@ def _try(engine: Engine, utterance: Utterance) -> Trial | str:
         result, arcs = engine.recognize_with_effort(utterance.samples(engine.front_end.sample_rate))
     except BrogueError as error:
         return f"{utterance.origin}: {error}"
-    return Trial(utterance, result, _expected(engine, utterance), time.thread_time() - began, arcs)
+    seconds = time.thread_time() - began
+    return Trial(utterance, result, expected_value(engine.grammar, utterance.words), seconds, arcs)
 
 
-def _expected(engine: Engine, utterance: Utterance) -> str | None:
-    if engine.grammar is None:
-        return " ".join(utterance.words) or None
-    reading = engine.grammar.interpret(utterance.words)
-    if reading is None and engine.threshold == 0 and utterance.words:
-        return " ".join(utterance.words)  # nothing is refused, so the answer cannot be right
-    return reading.value if reading else None
+def _percent(flags: list[bool]) -> float | None:
+    return 100 * sum(flags) / len(flags) if flags else None

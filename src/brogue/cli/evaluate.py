@@ -1,23 +1,20 @@
 """`brogue evaluate`"""
 
-from collections.abc import Callable
-from functools import cache
+import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
+from brogue import evaluation
 from brogue.cli import options
 from brogue.cli.output import complain, print_json, print_table
-from brogue.engine import Engine
+from brogue.corpus import survey_corpus
 from brogue.errors import BrogueError
+from brogue.evaluation import Evaluation, with_known_length
 from brogue.parallel import cluster
-from brogue.recognizer import Recognizer
 from brogue.report import Plot, Table, new_figure, write_report
-
-if TYPE_CHECKING:
-    from brogue.corpus import Utterance
-    from brogue.evaluation import Evaluation
+from brogue.scoring import write_trn
 
 MOST_MISTAKES = 200  # listed in a report
 
@@ -39,21 +36,21 @@ def evaluate(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Measure string, word and digit error on transcribed speech."""
-    from brogue import corpus, evaluation
-
-    utterances, problems = corpus.survey_corpus(*manifests)
-    recognizer = options.recognizer(model, grammar, lm, threshold)
     if known_length and lm:
-        raise BrogueError("--known-length needs a builtin grammar, not --lm")
-    by_length = _by_length(recognizer, grammar or "digits", threshold)
+        raise BrogueError("--known-length needs a builtin grammar: leave out --lm")
+    recognizer = options.recognizer(model, grammar, lm, threshold)
+    by_length = None
+    if known_length:
+        by_length = with_known_length(recognizer.model, grammar or "digits", threshold)
+    utterances, problems = survey_corpus(*manifests)
+    for problem in problems:
+        complain(problem)
     with cluster(scheduler):
-        tested = evaluation.evaluate(
-            utterances, by_length if known_length else lambda _: recognizer.engine
-        )
-    for problem in (problems := problems + tested.problems):
+        tested = evaluation.evaluate(utterances, by_length or (lambda _: recognizer.engine))
+    for problem in tested.problems:
         complain(problem)
     if not tested.trials:
-        raise BrogueError("there is nothing to evaluate")
+        raise typer.Exit(1)
 
     summary = tested.summary()
     if recognizer.ngram:
@@ -64,32 +61,15 @@ def evaluate(
         print_json(summary)
     else:
         print_table(_table(summary))
+        print(*_remarks(summary), sep="\n")
     if report:
-        parts = [_table(summary), _plot(summary), _mistakes(tested)]
+        parts: list[str | Table | Plot] = [_table(summary), *_remarks(summary)]
+        parts += [_plot(summary), _mistakes(tested)]
         write_report(report, f"Brogue's errors with the model {Path(model).name}", parts)
     if trn:
         _write_trn(trn, tested)
-    if problems:
+    if problems or tested.problems:
         raise typer.Exit(1)
-
-
-def _by_length(
-    recognizer: Recognizer, grammar: str, threshold: float
-) -> Callable[["Utterance"], Engine]:
-    from brogue.scoring import spoken_digits
-
-    name = grammar.partition("?")[0]
-
-    @cache
-    def engine(length: int) -> Engine:
-        return Recognizer(recognizer.model, f"{name}?length={length}", None, threshold).engine
-
-    def engine_for(utterance: "Utterance") -> Engine:
-        words = utterance.words
-        length = len(words if name.endswith("words") else spoken_digits(words))
-        return engine(length) if length else recognizer.engine
-
-    return engine_for
 
 
 def _groups(summary: dict[str, Any]) -> dict[str, dict[str, Any]]:
@@ -112,11 +92,24 @@ def _table(summary: dict[str, Any]) -> Table:
         ]
         for accent, group in _groups(summary).items()
     ]
-    title = f"Percent wrong (95% interval), at {summary['times_real_time']:.0f}× real time a core"
-    if "perplexity" in summary:
-        title += "; perplexity {perplexity:.0f}, {unknown_words:.1f}% unknown".format(**summary)
     columns = ["accent", "clips", "strings", "words", "sub/del/ins", "digits", "refused"]
-    return Table(title, columns, rows)
+    return Table("Percent wrong (95% interval)", columns, rows)
+
+
+def _remarks(summary: dict[str, Any]) -> list[str]:
+    """What a table of errors does not show."""
+    remarks = []
+    if summary["refused"] and summary["wrong_when_accepted"] is not None:
+        remarks.append("{wrong_when_accepted:.1f}% of the answers that were accepted are wrong.")
+    if summary["outside_grammar"]:
+        remarks.append(
+            "Clips outside the grammar: {outside_grammar}, of which {false_accepts:.1f}% were "
+            "accepted. Refusing one counts as a right string."
+        )
+    if "perplexity" in summary:
+        remarks.append("Perplexity {perplexity:.1f}, with {unknown_words:.1f}% unknown words.")
+    remarks.append("{audio_seconds:.0f} s of audio at {times_real_time:.0f}× real time on a core.")
+    return [remark.format(**summary) for remark in remarks]
 
 
 def _plot(summary: dict[str, Any]) -> Plot:
@@ -131,7 +124,7 @@ def _plot(summary: dict[str, Any]) -> Plot:
     return Plot("String error by accent, with 95% intervals", figure)
 
 
-def _mistakes(tested: "Evaluation") -> Table:
+def _mistakes(tested: Evaluation) -> Table:
     rows = [
         [
             trial.utterance.id,
@@ -146,9 +139,9 @@ def _mistakes(tested: "Evaluation") -> Table:
     return Table(title, ["clip", "said", "heard", "confidence"], rows[:MOST_MISTAKES])
 
 
-def _write_trn(folder: Path, tested: "Evaluation") -> None:
-    from brogue.scoring import write_trn
-
-    ids = [trial.utterance.id for trial in tested.trials]
-    write_trn(folder / "ref.trn", ids, [trial.utterance.words for trial in tested.trials])
+def _write_trn(folder: Path, tested: Evaluation) -> None:
+    utterances = [trial.utterance for trial in tested.trials]
+    # sclite takes what comes before the first hyphen or underscore as the speaker.
+    ids = [re.sub(r"[\W_]", "", one.speaker) + f"-{one.id}" for one in utterances]
+    write_trn(folder / "ref.trn", ids, [one.words for one in utterances])
     write_trn(folder / "hyp.trn", ids, [trial.result.text for trial in tested.trials])

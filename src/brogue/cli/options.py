@@ -40,6 +40,6 @@ Scheduler = Annotated[
 
 
 def recognizer(model: str, grammar: str | None, lm: Path | None, threshold: float) -> Recognizer:
-    if grammar and lm:
+    if grammar is not None and lm:
         raise BrogueError("--lm replaces the grammar: give --grammar or --lm, not both")
-    return Recognizer(model, grammar or "digits", lm, threshold)
+    return Recognizer(model, "digits" if grammar is None else grammar, lm, threshold)

@@ -7,7 +7,8 @@ from brogue.report import Table
 
 
 def complain(problem: object) -> None:
-    print(f"brogue: {problem}", file=sys.stderr)
+    for line in str(problem).splitlines():
+        print(f"brogue: {line}", file=sys.stderr)
 
 
 def print_json(content: object) -> None:

@@ -21,6 +21,7 @@ from brogue.language.expansion import (
 from brogue.lexicon import Lexicon
 
 LONGEST = 100
+WITH_LENGTHS = ("digits", "phone", "alphanumeric", "card", "words")
 PREFIX = re.compile("^builtin:(grammar/|speech/)?")
 YES = "yes, yeah, yep, yup, sure, okay, correct, true, that's right, that's correct, it is, i do"
 NO = "no, nope, nah, incorrect, wrong, false, that's wrong, that's not right, it's not, i don't"
@@ -49,15 +50,20 @@ class Lengths(NamedTuple):
         return Counted(tuple(ways), least, most)
 
 
+def kind_of(name: str) -> str:
+    """The name of a builtin without its prefix and parameters."""
+    return PREFIX.sub("", name).partition("?")[0]
+
+
 def is_builtin(name: str) -> bool:
-    return bool(PREFIX.match(name)) or name.partition("?")[0] in BUILTINS
+    return bool(PREFIX.match(name)) or kind_of(name) in BUILTINS
 
 
 def builtin(name: str, lexicon: Lexicon) -> Builtin:
-    kind, _, query = PREFIX.sub("", name).partition("?")
+    kind, query = kind_of(name), name.partition("?")[2]
     if kind not in BUILTINS:
         raise GrammarError(f"there is no builtin {kind}: choose from {', '.join(BUILTINS)}")
-    if query and kind in ("boolean", "number"):
+    if query and kind not in WITH_LENGTHS:
         raise GrammarError(f"{kind} takes no parameters: leave out ?{query}")
     return BUILTINS[kind](_lengths(query), lexicon)
 
