@@ -102,9 +102,10 @@ def _decoder(
         return _headerless(file, suffix or ".pcm", sample_rate)
     if _MPEG_FRAME.match(head):  # last, because bare samples often start like this
         return _mp3(file, head)
+    bare = f"name headerless audio {', '.join(HEADERLESS)}"
     raise BrogueError(
         "it is not audio in a known format: use WAV, FLAC, Ogg, MP3, M4A, WebM or SPHERE, "
-        f"or name headerless audio {', '.join(HEADERLESS)}"
+        f"or {bare if suffix else 'give the sample rate of bare 16-bit PCM'}"
     )
 
 

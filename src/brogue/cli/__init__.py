@@ -6,6 +6,7 @@ import logging
 import os
 import sys
 from importlib import import_module
+from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
 import typer
@@ -88,6 +89,9 @@ def _brogue(
 def main() -> None:
     logging.basicConfig(format="%(message)s")
     logging.getLogger("brogue").setLevel(logging.INFO)
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:  # closed by whoever started us
+            setattr(sys, name, Path(os.devnull).open("r+"))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A line at a time, so that a failed write is noticed while it can still be reported.
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
