@@ -48,8 +48,9 @@ class Bench:
 
     def _large_figures(self, case: Case, small: Cost) -> list[str]:
         large, gain = self._measure(case, GROWTH * case.size), ""
-        if case.is_batch and not self.cpu_time:
-            gain = self._ratio(self._measure(case, GROWTH * case.size, cores=1), large)
+        if (size := case.batch_size) and not self.cpu_time:
+            on_two = large if size == GROWTH * case.size else self._measure(case, size)
+            gain = f"{self._ratio(self._measure(case, size, cores=1), on_two)} at {size:,}"
         return [*self._time_and_memory(large), self._ratio(large, small), gain]
 
     def _measure(self, case: Case, size: int, cores: int = 2) -> Cost:

@@ -1,7 +1,7 @@
 """What is timed: each feature, the ways to use it, and its usual size."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -30,7 +30,7 @@ class Case:
     unit: str
     measure: Measure
     peer: tuple[str, Measure] | None = None
-    is_batch: bool = False  # so two cores should beat one
+    batch_size: int | None = None  # at which a batch command runs on one core and on two
 
     @property
     def name(self) -> str:
@@ -49,7 +49,7 @@ def _recognition(inputs: Inputs, digit_peer: str) -> Iterator[Case]:
         job: Callable[[int], Job],
         *ways: str,
         peer: tuple[str, Callable[[Job], object]] | None = None,
-        is_batch: bool = False,
+        batch_size: int | None = None,
     ) -> Iterator[Case]:
         def rival(size: int) -> Cost:
             assert peer is not None
@@ -60,7 +60,7 @@ def _recognition(inputs: Inputs, digit_peer: str) -> Iterator[Case]:
             # The peers have no command of their own, and start-up is most of a small command.
             against = None if way == COMMAND else rivalry
             measure = partial(lambda way, size: WAYS[way](job(size)), way)
-            yield Case(feature, way, size, unit, measure, against, is_batch)
+            yield Case(feature, way, size, unit, measure, against, batch_size)
 
     def digit(length: int) -> Job:
         return Job(inputs.joined_digits(length))
@@ -92,7 +92,7 @@ def _recognition(inputs: Inputs, digit_peer: str) -> Iterator[Case]:
     yield from cases("long recording, gmm", 6, "min", gaussian_hour, PYTHON, peer=digits)
     yield from cases("long call", 20, "s", live, STREAM, CALL, peer=digits)
     yield from cases("short files", 50, "files", many, PYTHON, UPLOAD, peer=digits)
-    yield from cases("short files", 1000, "files", many, COMMAND, is_batch=True)
+    yield from cases("short files", 1000, "files", many, COMMAND, batch_size=3000)
     yield from cases("phrase list", 5000, "names", names, PYTHON, COMMAND, CALL, peer=phrases)
     yield from cases("trigram", 100, "sentences", trigram, COMMAND)
 
@@ -122,21 +122,24 @@ def _corpus_work(inputs: Inputs) -> Iterator[Case]:
         return at_command_line("train", "lm", inputs.text(sentences), "--out", inputs.new_path())
 
     def compare(seconds: int) -> Cost:
-        corpora = ("audiomnist/train", "fsdd/dev-digits")
-        speech = [manifest(name, seconds // 2) for name in corpora]
-        return at_command_line("compare", *speech, "--test", manifest(corpora[0], seconds // 10))
+        # Only the time matters here, so any two groups of speakers will do for accents.
+        clips = inputs.speech("audiomnist/train", seconds)
+        first = sorted({clip.speaker for clip in clips})[::2]
+        clips = [replace(clip, accent="a" if clip.speaker in first else "b") for clip in clips]
+        speech, test = inputs.manifest(clips), inputs.manifest(clips[::10])
+        return at_command_line("compare", speech, "--test", test)
 
     rival = ("PocketSphinx en-us", partial(align_with, jobs.pocketsphinx_aligning))
     digits = partial(train, "digits", "audiomnist/train")
     phones = partial(train, "phones", "librispeech/train")
-    yield Case("evaluate", COMMAND, 250, "files", evaluate, is_batch=True)
+    yield Case("evaluate", COMMAND, 200, "files", evaluate, batch_size=2000)
     yield Case("align", PYTHON, 30, "s", partial(align_with, jobs.aligning), rival)
-    yield Case("align", COMMAND, 4, "min", align, is_batch=True)
-    yield Case("train digits", COMMAND, 60, "s", digits, is_batch=True)
-    yield Case("train phones", COMMAND, 120, "s", phones, is_batch=True)
+    yield Case("align", COMMAND, 4, "min", align, batch_size=40)
+    yield Case("train digits", COMMAND, 60, "s", digits, batch_size=600)
+    yield Case("train phones", COMMAND, 120, "s", phones, batch_size=1200)
     yield Case("train neural", COMMAND, 1, "step", train_neural)
     yield Case("train lm", COMMAND, 5000, "sentences", train_lm)
-    yield Case("compare", COMMAND, 20, "s", compare)
+    yield Case("compare", COMMAND, 60, "s", compare)
 
 
 def _adaptation(inputs: Inputs) -> Iterator[Case]:
@@ -164,7 +167,7 @@ def _adaptation(inputs: Inputs) -> Iterator[Case]:
     def contexts(seconds: int) -> Cost:
         return at_command_line("contexts", accented(seconds), "--model", native_model())
 
-    yield Case("adapt by MAP, MLLR and PDTS", COMMAND, 60, "s", adapt_gaussians, is_batch=True)
+    yield Case("adapt by MAP, MLLR and PDTS", COMMAND, 60, "s", adapt_gaussians, batch_size=600)
     yield Case("adapt the network", COMMAND, 20, "s", adapt_network)
     yield Case("enroll", COMMAND, 20, "s", enroll)
     yield Case("contexts", COMMAND, 60, "s", contexts)
