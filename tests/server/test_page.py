@@ -1,6 +1,7 @@
 """The page, in headless Chromium."""
 
 import shutil
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -71,6 +72,16 @@ def test_words_appear_over_their_sound_with_their_confidence(page, server, recog
         assert share * len(SAMPLES) / RATE == pytest.approx(word.start, abs=0.02)
         shown = int(box.locator("small").inner_text().removesuffix("%"))
         assert shown == pytest.approx(100 * word.confidence, abs=1.01)
+
+
+def test_no_label_touches_the_next_on_a_narrow_screen(page, server):
+    page.set_viewport_size({"width": 320, "height": 700})
+    visit(page, server)
+    page.get_by_text("Try the sample").click()
+    expect(page.locator("#value")).to_have_text(VALUE)
+    labels = [label.bounding_box() for label in page.locator("#words b").all()]
+    assert all(one["x"] + one["width"] < other["x"] for one, other in pairwise(labels))
+    assert page.evaluate("document.documentElement.scrollWidth") == 320
 
 
 def test_the_chosen_grammar_judges_a_dropped_or_chosen_file(page, server):

@@ -42,7 +42,7 @@ def create_app(service: Service, access: Access) -> Starlette:
         *(Route(path, partial(_page_file, *file)) for path, file in PAGE_FILES.items()),
         Route("/health", partial(_health, service)),
         Route("/metrics", guarded(partial(_metrics, service))),
-        Route("/v1/models", guarded(list_models)),
+        Route("/v1/models", guarded(partial(list_models, service))),
         Route("/v1/audio/transcriptions", guarded(partial(transcribe, service)), methods=["POST"]),
         WebSocketRoute("/{anywhere:path}", guarded(partial(take_call, service))),
     ]

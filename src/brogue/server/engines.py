@@ -2,14 +2,16 @@
 
 import asyncio
 from collections import OrderedDict
+from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 
 from anyio import CapacityLimiter, to_process, to_thread
 
 from brogue.engine import Engine
 from brogue.errors import BrogueError
 from brogue.language.builtins import BUILTINS, is_builtin
+from brogue.language.grammar import load_grammar
 from brogue.model import Ensemble, Model
 from brogue.recognizer import Recognizer
 from brogue.server.limits import MOST_PHRASE_CHARACTERS
@@ -30,6 +32,19 @@ class Engines:
         self.default, self._system = recognizer.engine, recognizer.model
         self._kept: OrderedDict[Choice, asyncio.Task[Engine]] = OrderedDict()
         self._thread, self._process = CapacityLimiter(1), CapacityLimiter(1)
+
+    async def builtins(self) -> list[str]:
+        """Those that this model has the words for."""
+        return await to_thread.run_sync(lambda: self._builtins, limiter=self._thread)
+
+    @cached_property
+    def _builtins(self) -> list[str]:
+        names = []
+        for name in BUILTINS:
+            with suppress(BrogueError):
+                load_grammar(name, self._system.lexicon)
+                names.append(name)
+        return names
 
     async def get(self, choice: Choice | None) -> Engine:
         if choice is None:

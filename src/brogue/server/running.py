@@ -1,6 +1,7 @@
 """Listening, and stopping cleanly."""
 
 import asyncio
+import gc
 import ipaddress
 import logging
 import socket
@@ -56,6 +57,8 @@ class Server(uvicorn.Server):
     def run_until_stopped(self) -> None:
         # Its complaints about a damaged form quote the form.
         logging.getLogger("python_multipart").setLevel(logging.CRITICAL)
+        # A full collection would walk all of numba's objects, while every call waited.
+        gc.freeze()
         with one_blas_thread:
             self.run([self._listener])
 

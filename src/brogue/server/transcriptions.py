@@ -10,7 +10,7 @@ from starlette.responses import JSONResponse, Response
 
 from brogue import audio
 from brogue.engine import Engine
-from brogue.language.builtins import BUILTINS, is_builtin
+from brogue.language.builtins import is_builtin
 from brogue.result import Result
 from brogue.server.engines import Choice
 from brogue.server.refusal import blaming, validated
@@ -55,8 +55,8 @@ async def transcribe(service: Service, request: Request) -> Response:
     return response
 
 
-async def list_models(request: Request) -> Response:
-    names = ("default", *BUILTINS)
+async def list_models(service: Service, request: Request) -> Response:
+    names = ("default", *await service.engines.builtins())
     models = [{"id": name, "object": "model", "created": 0, "owned_by": "brogue"} for name in names]
     return JSONResponse({"object": "list", "data": models})
 

@@ -22,7 +22,8 @@ const REFUSALS = {
 };
 const SURE = 0.9;
 const LIVE_SECONDS = 6; // the least that the timeline spans while it fills
-const PIXELS_PER_SECOND = 170; // room for a word's label
+const PIXELS_PER_LETTER = 9; // of a word's label
+const LABEL_GAP = 6;
 const MOST_PIXELS = 8000; // browsers refuse a much wider canvas
 
 const $ = (id) => document.getElementById(id);
@@ -82,6 +83,17 @@ function wordBox({ word, start, end, confidence }, seconds) {
   return box;
 }
 
+/** The narrowest timeline on which no label touches the next. */
+function pixelsPerSecond(words) {
+  const needs = words.slice(1).map((next, index) => {
+    const word = words[index];
+    const letters = (Math.max(word.word.length, 3) + Math.max(next.word.length, 3)) / 2;
+    const apart = (next.start + next.end - word.start - word.end) / 2;
+    return (letters * PIXELS_PER_LETTER + LABEL_GAP) / apart;
+  });
+  return Math.max(0, ...needs);
+}
+
 function showState(state, status, headline, detail = "") {
   $("outcome").dataset.state = state;
   $("status").textContent = status;
@@ -96,8 +108,7 @@ function showError(error) {
 function showResult({ status, value, text, confidence, words, alternatives }, seconds) {
   if (status === "match") showState(status, `match · ${percent(confidence)}`, value, text);
   else showState(status, status, ...REFUSALS[status]);
-  const pixels = words.length ? Math.min(seconds * PIXELS_PER_SECOND, MOST_PIXELS) : 0;
-  $("timeline").style.width = `${pixels}px`;
+  $("timeline").style.width = `${Math.min(seconds * pixelsPerSecond(words), MOST_PIXELS)}px`;
   waveform.show(seconds);
   $("words").replaceChildren(...words.map((word) => wordBox(word, seconds)));
   const likely = alternatives.filter((other) => other.confidence >= 0.005);

@@ -1,7 +1,8 @@
 // A recording's loudness over time, on a canvas with a time axis.
 
 const PEAKS_PER_SECOND = 100;
-const BAR_PITCH = 3; // pixels
+const BAR_PITCH = 4; // pixels
+const BAR_WIDTH = 2;
 const AXIS_HEIGHT = 24;
 const LEAST_TICK_GAP = 60;
 const TICK_SECONDS = [0.5, 1, 2, 5, 10, 30, 60, 300];
@@ -51,18 +52,21 @@ export class Waveform {
     const style = getComputedStyle(canvas);
     pen.fillStyle = style.color;
     pen.font = `12px ${style.fontFamily}`;
-    this.#drawBars(pen, width, height - AXIS_HEIGHT);
     if (this.#span) this.#drawAxis(pen, width, height);
+    if (this.#peaks.length) pen.fillStyle = style.accentColor;
+    this.#drawBars(pen, width, height - AXIS_HEIGHT);
   }
 
   #drawBars(pen, width, height) {
     const loudest = this.#peaks.reduce((most, peak) => Math.max(most, peak), QUIETEST_PEAK);
     const peaksPerPixel = (this.#span * PEAKS_PER_SECOND) / width;
+    pen.beginPath();
     for (let x = 0; x < width; x += BAR_PITCH) {
       const peaks = this.#peaks.slice(x * peaksPerPixel, Math.ceil((x + BAR_PITCH) * peaksPerPixel));
-      const bar = Math.max(1, (0.92 * height * Math.max(0, ...peaks)) / loudest);
-      pen.fillRect(x, (height - bar) / 2, BAR_PITCH - 1, bar);
+      const bar = Math.max(BAR_WIDTH, (0.88 * height * Math.max(0, ...peaks)) / loudest);
+      pen.roundRect(x, (height - bar) / 2, BAR_WIDTH, bar, BAR_WIDTH);
     }
+    pen.fill();
   }
 
   #drawAxis(pen, width, height) {
