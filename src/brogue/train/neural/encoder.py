@@ -102,9 +102,11 @@ def _visible(chunks: int, frames_in_chunk: int, device: torch.device) -> Tensor:
 
 
 def _attend(projected: Tensor, mask: Tensor) -> Tensor:
-    query, key, value = projected.view(1, len(mask), 3, -1, HEAD_WIDTH).permute(2, 0, 3, 1, 4)
-    attended = functional.scaled_dot_product_attention(query, key, value, mask)
-    return attended[0].transpose(0, 1).flatten(1)
+    """Written out, since torch's fused attention is twice as slow on a processor in bfloat16."""
+    heads = projected.view(len(mask), 3, -1, HEAD_WIDTH).permute(1, 2, 0, 3)
+    query, key, value = heads.contiguous()
+    affinity = torch.where(mask, query @ key.mT * HEAD_WIDTH**-0.5, -1e4)
+    return (affinity.softmax(-1) @ value).transpose(0, 1).flatten(1)
 
 
 def _renamed(whisper: dict[str, Tensor], depth: int) -> dict[str, Tensor]:
