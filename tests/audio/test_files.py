@@ -143,6 +143,13 @@ def test_a_live_recording_has_no_length(saved, muxer, codec, options):
     assert_refused(path, "limit of 2 s", max_seconds=2)
 
 
+@pytest.mark.parametrize("name", ["a.m4a", "a.webm", "tagged.mp3"])
+def test_tags_that_are_not_utf_8_do_no_harm(name):
+    assert b"Lavf" in (data := recording(name))
+    tagged = data.replace(b"Lavf", b"L\xe9\xfff", 1)
+    np.testing.assert_array_equal(load(tagged, 8000), load(data, 8000))
+
+
 @pytest.mark.skipif(os.name != "posix", reason="needs /dev/fd")
 def test_a_path_may_be_a_pipe():
     reader, writer = os.pipe()

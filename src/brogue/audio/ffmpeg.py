@@ -32,13 +32,11 @@ RUN_UP_SECONDS = 1.0
 def open_container(file: IO[bytes], demuxer: str, states_length: bool) -> Iterator[Track]:
     """Open the first audio stream with just the named demuxer."""
     try:
-        with av.open(
-            file, "r", format=demuxer, container_options=dict(CONFINED), metadata_errors="ignore"
-        ) as container:
+        with av.open(file, "r", format=demuxer, container_options=dict(CONFINED)) as container:
             stream = _audio_stream(container)
             frames = _stated_frames(container, stream) if states_length else None
             blocks = partial(_blocks, container, stream, frames)
-            yield Track(stream.rate, stream.channels, frames, blocks)
+            yield Track(*_layout(stream), frames, blocks)
     except (av.FFmpegError, ValueError) as error:
         raise BrogueError(
             f"the audio is truncated or damaged ({reason(error)}): "
@@ -48,23 +46,28 @@ def open_container(file: IO[bytes], demuxer: str, states_length: bool) -> Iterat
 
 def _audio_stream(container: InputContainer) -> av.AudioStream:
     for stream in container.streams.audio:
-        if stream.codec_context is not None and stream.channels:
+        if stream.codec_context is not None and stream.codec_context.channels:
             return stream
     raise BrogueError("it has no audio that can be decoded: convert it to PCM WAV")
 
 
+def _layout(stream: av.AudioStream) -> tuple[int, int]:
+    return stream.codec_context.sample_rate, stream.codec_context.channels
+
+
 def _stated_frames(container: InputContainer, stream: av.AudioStream) -> int | None:
+    rate, _ = _layout(stream)
     if stream.duration and stream.time_base:
-        return max(0, round(stream.duration * stream.time_base * stream.rate))
+        return max(0, round(stream.duration * stream.time_base * rate))
     if container.duration and len(container.streams) == 1:
-        return max(0, round(container.duration / av.time_base * stream.rate))
+        return max(0, round(container.duration / av.time_base * rate))
     return None
 
 
 def _blocks(
     container: InputContainer, stream: av.AudioStream, frames: int | None, first: int
 ) -> Iterator[np.ndarray]:
-    rate, channels = stream.rate, stream.channels
+    rate, channels = _layout(stream)
     origin = float((stream.start_time or 0) * (stream.time_base or 0))
     jumps = first / rate > RUN_UP_SECONDS
     if jumps:
@@ -83,7 +86,7 @@ def _blocks(
 
 
 def _float_frames(container: InputContainer, stream: av.AudioStream) -> Iterator[av.AudioFrame]:
-    rate, channels = stream.rate, stream.channels
+    rate, channels = _layout(stream)
     to_floats = av.AudioResampler(format="flt")
     for frame in container.decode(stream):
         if (frame.rate, frame.layout.nb_channels) != (rate, channels):
