@@ -86,6 +86,11 @@ def test_tables_as_spreadsheets_save_them(write, table):
     assert (utterance.id, utterance.words, utterance.speaker) == ("a", NUMBER, "Zoë")
 
 
+def test_a_json_array_gets_one_message(write):
+    with pytest.raises(CorpusError, match=r"^[^\n]*all.json is one JSON document[^\n]*$"):
+        read_corpus(write("all.json", '[\n{"audio": "a.wav",\n"text": "one"}\n]'))
+
+
 def test_common_voice(write):
     write("clips/b.mp3", encoded(TONE, 8000, "MP3", "MPEG_LAYER_III"))
     rows = (
@@ -188,7 +193,7 @@ def test_every_bad_row_is_listed(manifest, write):
 
 
 def test_a_bad_manifest_does_not_hide_the_others(manifest, write, tmp_path):
-    bad = [tmp_path / "missing.jsonl", tmp_path / "a.wav", write("broken.jsonl", "{\n[]\n")]
+    bad = [tmp_path / "missing.jsonl", tmp_path / "a.wav", write("broken.jsonl", "{,\n[]\n")]
     utterances, problems = survey_corpus(*bad, manifest({}))
     assert (len(utterances), len(problems)) == (1, 4)
 

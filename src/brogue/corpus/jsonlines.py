@@ -9,7 +9,9 @@ from brogue.errors import BrogueError
 
 def read_json_lines(path: Path) -> Rows:
     folders = (path.absolute().parent,)
-    for origin, line in numbered_lines(path):
+    for number, (origin, line) in enumerate(numbered_lines(path)):
+        if number == 0 and (line == "{" or line.startswith("[")):
+            raise BrogueError(f"{path} is one JSON document: write one object on each line")
         try:
             yield Row(origin, _cells(line), folders)
         except BrogueError as error:

@@ -1,0 +1,67 @@
+"""Imports point one way."""
+
+import ast
+import graphlib
+from pathlib import Path
+
+import brogue
+
+PACKAGE = Path(brogue.__file__).parent
+# A module may import from its own layer and from those above it in this list.
+LAYERS = [
+    "errors result compiled",
+    "files parallel",
+    "storage report",
+    "ragged audio lexicon scoring",
+    "corpus features hmm language acoustic",
+    "graph workspace",
+    "search model",
+    "cache decoder verdict engine",
+    "estimate",
+    "train adapt align stream",
+    "recognizer turns",
+    "__init__ evaluation",
+    "accents server",
+    "cli",
+]
+LAYER_OF = {name: number for number, names in enumerate(LAYERS) for name in names.split()}
+
+
+def dotted(path):
+    return ".".join(path.relative_to(PACKAGE).with_suffix("").parts).removesuffix(".__init__")
+
+
+MODULES = {dotted(path): path for path in PACKAGE.rglob("*.py")}
+
+
+def imports_of(path):
+    """The package's own modules that a file imports anywhere, even inside a function."""
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom | ast.Import):
+            assert not getattr(node, "level", 0), f"{path} has a relative import"
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            for alias in node.names:
+                package, _, name = (prefix + alias.name).partition(".")
+                if package == "brogue":
+                    yield name if name in MODULES else name.rpartition(".")[0] or "__init__"
+
+
+IMPORTS = {name: set(imports_of(path)) for name, path in MODULES.items()}
+
+
+def layer(module):
+    return LAYER_OF[module.partition(".")[0]]
+
+
+def test_every_module_has_a_layer():
+    assert {name.partition(".")[0] for name in MODULES} == set(LAYER_OF)
+
+
+def test_no_module_imports_from_a_later_layer():
+    pairs = [(name, other) for name, others in IMPORTS.items() for other in others]
+    assert ("recognizer", "model") in pairs
+    assert [(name, other) for name, other in pairs if layer(other) > layer(name)] == []
+
+
+def test_no_imports_go_round_in_a_circle():
+    assert set(graphlib.TopologicalSorter(IMPORTS).static_order()) == set(MODULES)
