@@ -58,8 +58,8 @@ class Workspace:
 def workspace_for(output: Path | None) -> Iterator[Workspace]:
     """A workspace beside `output` that stays until the block ends well, or a temporary one."""
     if output is None:
-        with TemporaryDirectory(prefix="brogue-") as folder:
-            yield Workspace(Path(folder))
+        with TemporaryDirectory(prefix="brogue-") as temporary:
+            yield Workspace(Path(temporary))
         return
     if output.is_dir():
         raise BrogueError(f"cannot write {output}: it is a folder: name a file")

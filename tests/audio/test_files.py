@@ -145,7 +145,8 @@ def test_a_live_recording_has_no_length(saved, muxer, codec, options):
 
 @pytest.mark.parametrize("name", ["a.m4a", "a.webm", "tagged.mp3"])
 def test_tags_that_are_not_utf_8_do_no_harm(name):
-    assert b"Lavf" in (data := recording(name))
+    data = recording(name)
+    assert b"Lavf" in data
     tagged = data.replace(b"Lavf", b"L\xe9\xfff", 1)
     np.testing.assert_array_equal(load(tagged, 8000), load(data, 8000))
 

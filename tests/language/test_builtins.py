@@ -78,6 +78,10 @@ def test_every_cardinal_is_read_back(number):
     assert value_of(NUMBER, " ".join(spell(number))) == str(number)
 
 
+def test_an_hour_of_digits_is_read():
+    assert load_grammar("digits", ENGLISH).interpret(say("07" * 5000)).value == "07" * 5000
+
+
 def test_fillers_are_no_part_of_the_answer():
     reading = load_grammar("digits", ENGLISH).interpret("um it's four uh one thanks".split())
     assert reading.answer == (2, 4)

@@ -101,6 +101,11 @@ def test_an_assignment_replaces_the_tags_of_its_own_rule_only(load):
     assert [value_of(grammar, words) for words in said] == ["usual big", "big usual", "nothing"]
 
 
+def test_of_two_phrases_that_sound_the_same_the_first_wins():
+    assert value_of(load_grammar(["sales", "Sales"], ENGLISH), "sales") == "sales"
+    assert value_of(load_grammar(["Sales", "sales"], ENGLISH), "sales") == "Sales"
+
+
 def test_an_empty_tag_is_no_tag(load):
     assert value_of(load("public <a> = yes {y} | no {};"), "no") == "no"
 

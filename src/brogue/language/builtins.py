@@ -98,7 +98,8 @@ def _boolean(_: Lengths, __: Lexicon) -> Builtin:
 
 def _phone(lengths: Lengths, _: Lexicon) -> Builtin:
     ways = spoken.digits() + spoken.digit_groups() + spoken.hesitations()
-    answer = [optional(one_of("plus", "+", spoken.RARE_COST)), lengths.counted(ways, least=3)]
+    plus = optional(one_of("plus", "+", spoken.RARE_COST))
+    answer: list[Expansion] = [plus, lengths.counted(ways, least=3)]
     if not lengths.most:
         answer.append(optional(series(one_of("extension", "x"), Lengths().counted(ways))))
     return Builtin(series(*answer))

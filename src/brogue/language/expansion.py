@@ -44,7 +44,7 @@ class Symbols(NamedTuple):
     """A way to say one symbol or several, as "double five" says two."""
 
     said: "Expansion"
-    count: int
+    length: int
 
 
 @dataclass(frozen=True, slots=True)

@@ -74,25 +74,27 @@ class Grammar:
             return self.automaton
 
     def interpret(self, words: Sequence[str]) -> Reading | None:
-        parse = self._transducer.read(words).get(END)
-        return Reading(self._value(parse, words), parse.answer) if parse and parse.answer else None
+        return self._reading(self._transducer.read(words).get(END), words)
 
     def progress(self, words: Sequence[str]) -> Literal["incomplete", "complete", "final"]:
         """An answer is final if nothing but fillers can follow it."""
         reached = self._transducer.read(words)
-        if END not in reached or not reached[END].answer:
+        if (reading := self._reading(reached.get(END), words)) is None:
             return "incomplete"
-        if self._kind.is_whole and self._kind.is_whole(self._value(reached[END], words)):
+        if self._kind.is_whole and self._kind.is_whole(reading.value):
             return "final"
         following = (arc for state in reached for _, arc in self._transducer.spoken_arcs(state))
         return "final" if all(arc.is_filler for arc in following) else "complete"
 
-    def _value(self, parse: Parse, words: Sequence[str]) -> str:
-        answer = [words[place] for place in parse.answer]
+    def _reading(self, parse: Parse | None, words: Sequence[str]) -> Reading | None:
+        if parse is None or not (places := parse.answer()):
+            return None
+        answer = [words[place] for place in places]
         if self._kind.value:
-            return self._kind.value(answer)
-        are_symbols = all(tag.isdigit() or len(set(tag)) <= 1 for tag in parse.tags)
-        return ("" if are_symbols else " ").join(parse.tags) if parse.tags else " ".join(answer)
+            return Reading(self._kind.value(answer), places)
+        tags = parse.tags()
+        are_symbols = tags and all(tag.isdigit() or len(set(tag)) == 1 for tag in tags)
+        return Reading(("" if are_symbols else " ").join(tags or answer), places)
 
     def _lay_out(self, answer: Expansion) -> Transducer:
         openers = self._kind.openers
@@ -104,7 +106,7 @@ class Grammar:
 
 
 def load_grammar(source: str | os.PathLike[str] | Iterable[str], lexicon: Lexicon) -> Grammar:
-    """From a builtin's name, a grammar file or a list of phrases."""
+    """From a builtin's name, a grammar file, or phrases in a list or mapped to their values."""
     if isinstance(source, str) and is_builtin(source):
         return _builtin_grammar(source, lexicon)
     if not isinstance(source, str | os.PathLike):
@@ -135,7 +137,8 @@ def _builtin_grammar(name: str, lexicon: Lexicon) -> Grammar:
 
 def _written_grammar(name: str, rules: Rules, lexicon: Lexicon) -> Grammar:
     """Every word that a user wrote must be known."""
-    named, lines = dict(rules.named), {}
+    named = dict(rules.named)
+    lines: dict[str, int] = {}
     for part in parts(rules.root, *rules.named.values()):
         if isinstance(part, Phrase) and part.line:
             lines |= {word: part.line for word in part.words if word not in lines}

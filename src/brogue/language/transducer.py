@@ -1,10 +1,12 @@
 """A grammar as states and arcs, which reads a string of words and finds its tags."""
 
 import heapq
+import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 START, END = 0, 1
+_ORDER = itertools.count(1)
 
 
 class Arc(NamedTuple):
@@ -18,20 +20,40 @@ class Arc(NamedTuple):
 
 class Parse(NamedTuple):
     """One way to a state. Of two that cost the same, the one with fewer tags is better: it reads
-    "twenty three" as 23, not as 20 and 3."""
+    "twenty three" as 23, not as 20 and 3. After that, the one that was found first is."""
 
     cost: float = 0.0
     tag_count: int = 0
-    tags: tuple[str, ...] = ()
-    answer: tuple[int, ...] = ()  # the places of the words that are not fillers
-    rules: tuple[tuple[str, int], ...] = ()  # those entered, each with the count of tags before it
+    order: int = 0
+    before: "Parse | None" = None
+    arc: Arc = Arc(START, 0.0)
+    place: int | None = None  # of the arc's word, if it has one
 
     def along(self, arc: Arc, place: int | None = None) -> "Parse":
-        tags = self.tags[: dict(self.rules).get(arc.resets, 0)] if arc.resets else self.tags
-        tags = (*tags, arc.tag) if arc.tag else tags
-        rules = (*self.rules, (arc.enters, len(tags))) if arc.enters else self.rules
-        answer = self.answer if place is None or arc.is_filler else (*self.answer, place)
-        return Parse(round(self.cost + arc.cost, 4), len(tags), tags, answer, rules)
+        cost = round(self.cost + arc.cost, 4)
+        return Parse(cost, self.tag_count + bool(arc.tag), next(_ORDER), self, arc, place)
+
+    def tags(self) -> list[str]:
+        tags: list[str] = []
+        first_tag: dict[str, int] = {}  # of each rule, since it was last entered
+        for step in self._steps():
+            first_tag[step.arc.enters] = len(tags)
+            if step.arc.resets:
+                del tags[first_tag[step.arc.resets] :]
+            if step.arc.tag:
+                tags.append(step.arc.tag)
+        return tags
+
+    def answer(self) -> tuple[int, ...]:
+        """The places of the words that are not fillers."""
+        places = (step.place for step in self._steps() if not step.arc.is_filler)
+        return tuple(place for place in places if place is not None)
+
+    def _steps(self) -> list["Parse"]:
+        steps = [self]
+        while steps[-1].before:
+            steps.append(steps[-1].before)
+        return steps[::-1]
 
 
 class Transducer:

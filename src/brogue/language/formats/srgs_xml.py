@@ -11,11 +11,13 @@ from brogue.language.expansion import Expansion, GrammarError, Reference, Rules,
 from brogue.language.formats import pieces
 
 NOT_SPOKEN = {"example", "meta", "metadata", "lexicon"}
-INSIDE = {
+EXPANSIONS = {"item", "one-of", "ruleref", "tag", "token"}
+INSIDE: dict[str | None, set[str]] = {
     None: {"grammar"},
     "grammar": {"rule", "tag"},
     "one-of": {"item"},
-    **dict.fromkeys(["rule", "item"], frozenset({"item", "one-of", "ruleref", "tag", "token"})),
+    "rule": EXPANSIONS,
+    "item": EXPANSIONS,
 }
 
 
@@ -66,7 +68,7 @@ class _Reader(ContentHandler):
         if parent and (self._ignored_depth or name in NOT_SPOKEN):
             self._ignored_depth += 1
             return
-        if name not in INSIDE.get(parent and parent.name, ()):
+        if name not in INSIDE.get(parent.name if parent else None, ()):
             place = f"inside <{parent.name}>" if parent else "at the top of an SRGS grammar"
             raise GrammarError(f"<{name}> cannot stand {place}", self.line)
         if parent:
