@@ -15,7 +15,7 @@ from brogue.model import Model
 
 ROOT_SIZES = (1, 2, 2, 4, 4, 4)  # of a phone state's mixture, pass by pass
 ROOT_TAU = 2.0
-NODE_TAU = 30.0
+NODE_TAU = 60.0
 LEAST_FRAMES = 100  # of a phone state, for it to get Gaussians of its own
 MOST_SHARE = 0.5
 

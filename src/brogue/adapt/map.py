@@ -11,11 +11,10 @@ from brogue.estimate.update import reestimate
 from brogue.hmm.durations import Durations
 from brogue.model import Model
 
-PASSES = 2
 PRIOR_DURATION_FRAMES = 50
 
 
-def map_adapted(prior: Model, corpus: Sequence[Shard], tau: float, passes: int = PASSES) -> Model:
+def map_adapted(prior: Model, corpus: Sequence[Shard], tau: float, passes: int) -> Model:
     """Adapt to an aligned corpus, which is aligned again between passes.
 
     Every pass starts from `prior`, which counts as `tau` frames for each Gaussian. Starting from

@@ -9,12 +9,16 @@ from brogue.adapt import mllr
 from brogue.adapt.leaves import retied, with_accent_gaussians
 from brogue.adapt.map import map_adapted
 from brogue.adapt.pdts import specialized
-from brogue.adapt.variants import with_variants
+from brogue.adapt.variants import learn_variants
 from brogue.estimate.shard import Shard, gather, realign
 from brogue.lexicon import Lexicon
 from brogue.model import Model
 
-TAU = 12.0
+TAU = 16.0
+PASSES = 4
+PASSES_AFTER_MLLR = 2  # its alignment is already good
+
+Reshape = Callable[[Model, Sequence[Shard]], Model]
 
 
 class Adapter:
@@ -32,19 +36,18 @@ class Adapter:
         return self._regressed
 
     def map(self, tau: float = TAU) -> Model:
-        return map_adapted(self._model, self._aligned, tau)
+        return map_adapted(self._model, self._aligned, tau, PASSES)
 
     def mllr_map(self, tau: float = TAU) -> Model:
         """MAP with MLLR's model as its prior, so that Gaussians with no frames move too."""
-        return map_adapted(self._regressed, self._realigned, tau)
+        return map_adapted(self._regressed, self._realigned, tau, PASSES_AFTER_MLLR)
 
-    def pdts(self, *, varies_words: bool = True, changes_tree: bool = True) -> Model:
-        """The switches are for measuring what each part buys."""
+    def pdts(self, *, varies_words: bool = True, reshape: Reshape = specialized) -> Model:
+        """The options are for measuring what each part buys."""
         model, corpus = self._varied if varies_words else (self._regressed, self._realigned)
-        if changes_tree:
-            old_tree, model = model.tree, specialized(model, corpus)
-            corpus = retied(corpus, old_tree, model.tree)
-        return with_accent_gaussians(map_adapted(model, corpus, TAU), corpus)
+        reshaped = reshape(model, corpus)
+        corpus = retied(corpus, model.tree, reshaped.tree)
+        return with_accent_gaussians(map_adapted(reshaped, corpus, TAU, PASSES_AFTER_MLLR), corpus)
 
     @cached_property
     def _aligned(self) -> list[Shard]:
@@ -64,7 +67,7 @@ class Adapter:
     def _varied(self) -> tuple[Model, list[Shard]]:
         if self._model.tree_statistics is None:  # whole words have no phones to vary
             return self._regressed, self._realigned
-        self._lexicon = self._lexicon or with_variants(self._regressed, self._realigned).lexicon
+        self._lexicon = self._lexicon or learn_variants(self._regressed, self._realigned)
         model = replace(self._regressed, lexicon=self._lexicon)
         return model, realign(model, self._corpus)
 

@@ -8,7 +8,7 @@ import numpy as np
 from brogue.hmm.growing import Cluster, Grower, entropy
 from brogue.hmm.tree import Branch, ContextTree, Node, Question, leaves, with_leaves
 
-NATIVE_WEIGHT = 0.2  # of a frame of the training data, against one of the new speech
+NATIVE_WEIGHT = 0.3  # of a frame of the training data, against one of the new speech
 LEAST_NEW_FRAMES = 100  # a node that hears fewer is left as it is
 LEAST_FRAMES = 40  # on each side of a new question
 LEAST_GAIN = 80.0  # nats that a new question must gain, beyond any that it replaces
