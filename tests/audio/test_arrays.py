@@ -58,6 +58,10 @@ def test_samples_need_a_possible_rate(rate):
         Resampler(rate, 8000)
 
 
+def test_samples_may_come_paired_with_their_rate():
+    assert len(load((np.zeros(16000, np.int16), 16000), 8000)) == 8000
+
+
 def test_the_result_is_a_copy_within_full_scale():
     loud = np.full(100, 1.5, np.float32)
     assert load(loud, 8000, sample_rate=8000).max() == 1

@@ -16,7 +16,7 @@ from brogue.audio.track import BLOCK_SAMPLES, Track
 from brogue.errors import BrogueError
 from brogue.files import reason
 
-Source = str | os.PathLike | BinaryIO | bytes | np.ndarray
+Source = str | os.PathLike | BinaryIO | bytes | np.ndarray | tuple[np.ndarray, int]
 
 # Suffix: libsndfile's subtype, and the rate at which Asterisk writes it.
 HEADERLESS: dict[str, tuple[str, int | None]] = {
@@ -60,6 +60,8 @@ def _name(source: object) -> str:
 
 
 def _open(source: Source, sample_rate: int | None, stack: ExitStack) -> Track:
+    if isinstance(source, tuple) and len(source) == 2 and isinstance(source[0], np.ndarray):
+        return _array_track(*source)
     if isinstance(source, bytes | bytearray | memoryview):
         source = io.BytesIO(source) if len(source) else np.empty(0, np.int16)
     if isinstance(source, str | os.PathLike):
