@@ -94,7 +94,7 @@ def _recognition(inputs: Inputs, digit_peer: str) -> Iterator[Case]:
     yield from cases("short files", 50, "files", many, PYTHON, UPLOAD, peer=digits)
     yield from cases("short files", 1000, "files", many, COMMAND, batch_size=3000)
     yield from cases("phrase list", 5000, "names", names, PYTHON, COMMAND, CALL, peer=phrases)
-    yield from cases("trigram", 100, "sentences", trigram, COMMAND)
+    yield from cases("trigram", 1000, "sentences", trigram, COMMAND)
 
 
 def _corpus_work(inputs: Inputs) -> Iterator[Case]:

@@ -34,7 +34,10 @@ def as_calls(job: Job) -> Cost:
 
 
 def _call(address: str, messages: list[str | bytes]) -> None:
-    with connect(f"ws://{address}", proxy=None) as line, ThreadPoolExecutor(1) as sender:
+    with (
+        connect(f"ws://{address}", proxy=None, ping_interval=None) as line,
+        ThreadPoolExecutor(1) as sender,
+    ):
         sender.submit(_send, line, messages)
         for reply in map(json.loads, line):
             if "error" in reply:

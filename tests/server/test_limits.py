@@ -72,8 +72,9 @@ def test_an_upload_too_many_is_refused_until_a_place_is_free(start_server):
     server = start_server(uploads=1)
     with unfinished_upload(server):
         eventually(lambda: in_progress(server, "upload") == 1)
-        with pytest.raises(openai.InternalServerError, match="busy"):
+        with pytest.raises(openai.InternalServerError, match="try again") as caught:
             transcribe(server)
+        assert caught.value.code == "busy"
     eventually(lambda: in_progress(server, "upload") == 0)
     assert transcribe(server).value == VALUE
 

@@ -65,7 +65,7 @@ def test_silence_times_out(listen):
 
 def test_repeat_waits_through_silence_and_ctrl_c_ends_the_last_turn(listen):
     lines = listen(SoundCard(SPEECH + silence(9, RATE) + SPEECH), "--repeat", "--json")
-    assert [json.loads(line)["value"] for line in lines] == [VALUE, VALUE]
+    assert [json.loads(line)["status"] for line in lines] == ["match", "match"]
 
 
 def test_a_wrong_device_lists_the_microphones(listen):

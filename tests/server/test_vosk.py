@@ -86,12 +86,13 @@ def test_a_muted_line_times_out(server):
         assert [result["status"] for result in say(call, silence(0.6))] == ["noinput"]
 
 
-def test_asterisk_offers_a_subprotocol_and_sends_no_config(server):
-    with dial(server, "?partials=false", subprotocols=["ws"]) as call:
+@pytest.mark.parametrize(("length", "kept"), [(10, [VALUE]), (9, [])])
+def test_asterisk_is_left_with_the_value_and_never_with_a_refused_partial(server, length, kept):
+    with dial(server, f"?text=value&grammar=digits?length={length}", subprotocols=["ws"]) as call:
         assert call.subprotocol == "ws"
-        replies = [ask(call, piece) for piece in pieces(TURN, 3200)]
+        replies = [ask(call, piece) for piece in pieces(SPEECH + silence(3), 3200)]
     # It keeps the last text that is not empty, of a partial or of a result.
-    assert [one["value"] for one in replies if one.get("partial") or one.get("text")] == [VALUE]
+    assert [text for one in replies if (text := one.get("partial") or one.get("text"))] == kept
 
 
 def test_freeswitch_drops_any_reply_that_holds_an_empty_string(server):

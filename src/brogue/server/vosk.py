@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
@@ -26,6 +26,7 @@ class Config(BaseModel):
 
     grammar: str | None = None
     partials: bool = True
+    text: Literal["words", "value"] = "words"  # some clients read no other field
     no_input_timeout: Seconds = Timeouts.no_input
     complete_timeout: Seconds = Timeouts.complete
     incomplete_timeout: Seconds = Timeouts.incomplete
@@ -67,6 +68,8 @@ def partial_reply(words: str) -> str:
 def result_reply(result: Result, config: Config) -> str:
     timed = {"result": _timed(result.words)} if config.words and result.words else {}
     reply: dict[str, object] = {"status": result.status, **_answer(result), **timed}
+    if config.text == "value":
+        reply["text"] = result.value or ""
     if config.max_alternatives:
         ranked = [{**_answer(result), **timed}, *map(_answer, result.alternatives)]
         reply["alternatives"] = ranked[: config.max_alternatives]

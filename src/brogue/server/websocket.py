@@ -20,9 +20,10 @@ async def take_call(service: Service, socket: WebSocket) -> None:
     """Refusals before the handshake are HTTP errors, and later ones are a last message."""
     with service.calls.place(), suppress(WebSocketDisconnect, TimeoutError):
         call = Call(service)
-        await call.configure(socket.query_params)
-        offered = ASTERISK_SUBPROTOCOL in socket.scope["subprotocols"]
-        await socket.accept(ASTERISK_SUBPROTOCOL if offered else None)
+        is_asterisk = ASTERISK_SUBPROTOCOL in socket.scope["subprotocols"]
+        # After a refusal, Asterisk would give the dialplan the last partial as a sure answer.
+        await call.configure({"partials": not is_asterisk, **socket.query_params})
+        await socket.accept(ASTERISK_SUBPROTOCOL if is_asterisk else None)
         try:
             await _converse_within(service.limits, call, socket)
         except Refusal as refusal:
