@@ -72,7 +72,8 @@ class Study:
     def _new_adapter(self, minutes: int) -> Adapter:
         ends = accumulate(utterance.duration for utterance in self._speech)
         first = self._speech[: sum(end <= 60 * minutes for end in ends)]
-        return Adapter(self.native, prepare(first, self.native.front_end, self._workspace))
+        corpus = prepare(first, self.native.front_end, self._workspace)
+        return Adapter(self.native, corpus, len({utterance.speaker for utterance in first}))
 
 
 def word_error(rows: Rows) -> float:

@@ -1,84 +1,44 @@
-"""A toy language whose phones are pairs of tones, spoken natively or with an accent."""
+"""The tone language, spoken with an accent."""
 
 import json
-import zlib
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
-import soundfile
 
-from brogue.lexicon import Lexicon, Pronunciation
+from brogue.adapt.judging import Judge
+from brogue.corpus import read_corpus
+from brogue.estimate.shard import prepare
+from brogue.language.automaton import WordAutomaton
+from brogue.lexicon import Pronunciation
+from brogue.scoring import Errors
+from brogue.workspace import workspace_for
+from tests.fixtures import tones
 
-RATE = 8000
-TONES = {
-    "AA": (700, 1200),
-    "IY": (300, 2300),
-    "OW": (500, 900),
-    "EH": (550, 1800),
-    "S": (2600, 3300),
-    "T": (1700, 3000),
-    "N": (250, 1400),
-    "K": (1100, 2100),
-}
-WORDS = {
-    "see": "S IY",
-    "so": "S OW",
-    "tea": "T IY",
-    "toe": "T OW",
-    "knee": "N IY",
-    "no": "N OW",
-    "cot": "K AA T",
-    "not": "N AA T",
-    "net": "N EH T",
-    "neck": "N EH K",
-    "sock": "S AA K",
-    "set": "S EH T",
-}
-LEXICON = Lexicon({word: (Pronunciation(tuple(way.split())),) for word, way in WORDS.items()})
+MOVED = {"i": (600, 1400), "ö": (1000, 1800)}  # the usual accent says "i" nearly as "a"
 
 
-def said(word: str, accented: bool) -> list[tuple[float, float]]:
-    """The accent moves two phones onto others' ground, and turns "set" into "sest"."""
-    phones = WORDS[word].split()
-    if not accented:
-        return [TONES[phone] for phone in phones]
-    if word == "set":
-        phones = ["S", "EH", "N", "T"]
-    moved = TONES | {"EH": (660, 1330), "S": (1900, 3050)}
-    return [moved[phone] for phone in phones]
-
-
-def spoken(words: list[str], accented: bool, pitch: float, rng: np.random.Generator) -> np.ndarray:
-    parts = [np.zeros(rng.integers(800, 1600))]
-    for word in words:
-        for tones in said(word, accented):
-            time = np.arange(rng.integers(600, 1000)) / RATE
-            wobble = pitch * rng.normal(1, 0.025, (2, 1))
-            parts.append(0.2 * np.sin(2 * np.pi * wobble * np.outer(tones, time)).sum(axis=0))
-        parts.append(np.zeros(rng.integers(200, 900)))
-    samples = np.concatenate([*parts, np.zeros(800)])
-    return samples + rng.normal(0, 0.02, len(samples))
-
-
-def write_corpus(
-    folder: Path, speakers: int, clips: int, accented: bool, words: tuple[str, ...] = tuple(WORDS)
-) -> Path:
-    """A manifest with this many clips of each speaker. The folder's name seeds them."""
-    rng = np.random.default_rng(zlib.crc32(folder.name.encode()))
-    folder.mkdir(parents=True)
-    rows = []
-    for speaker, pitch in enumerate(rng.normal(1, 0.015, speakers)):
-        for clip in range(clips):
-            name, text = f"{speaker}-{clip}.wav", rng.choice(words, 6).tolist()
-            soundfile.write(folder / name, spoken(text, accented, pitch, rng), RATE)
-            rows.append({"audio_filepath": name, "text": " ".join(text), "speaker": f"s{speaker}"})
-    return write_rows(folder / "clips.jsonl", rows)
+def write_corpus(folder: Path, speakers: int, clips: int, words=tones.WORDS, **said: str) -> Path:
+    """A manifest with this many clips of each speaker. `said` respells words, as another accent."""
+    rng = np.random.default_rng([speakers, clips])
+    entries = {word: (Pronunciation(tuple(way)),) for word, way in (said or {"sto": "stö"}).items()}
+    with patch.dict(tones.TONES, {} if said else MOVED), patch.dict(tones.LEXICON.entries, entries):
+        rows = [
+            tones.write_clip(folder / f"{speaker}-{clip}.wav", rng.choice(words, 5), rng, pitch)[0]
+            | {"speaker": f"s{speaker}"}
+            for speaker, pitch in enumerate(rng.uniform(0.97, 1.03, speakers))
+            for clip in range(clips)
+        ]
+    return tones.write_manifest(folder / "clips.jsonl", rows)
 
 
 def read_rows(manifest: Path) -> list[dict]:
-    return [json.loads(line) for line in manifest.read_text().splitlines()]
+    """With paths that hold in any folder."""
+    rows = map(json.loads, manifest.read_text().splitlines())
+    return [row | {"audio_filepath": str(manifest.parent / row["audio_filepath"])} for row in rows]
 
 
-def write_rows(manifest: Path, rows: list[dict]) -> Path:
-    manifest.write_text("".join(json.dumps(row) + "\n" for row in rows))
-    return manifest
+def word_error(model, manifest: Path) -> float:
+    with workspace_for(None) as workspace:
+        corpus = prepare(read_corpus(manifest), model.front_end, workspace)
+        return sum(Judge(corpus, WordAutomaton.loop(tones.WORDS))(model), Errors()).token_error

@@ -40,9 +40,7 @@ class Coverage:
 
 def training_usage(model: Model) -> Usage:
     if model.tree_statistics is None:
-        raise BrogueError(
-            "the model keeps no polyphones: give `gmm` or a model from `brogue train phones`"
-        )
+        raise BrogueError("the model keeps no polyphones: give one from `brogue train phones`")
     counts = model.tree_statistics.counts
     return _usage(model.tree, counts.contexts, counts.uses)
 

@@ -9,6 +9,7 @@ from brogue.adapt import mllr
 from brogue.adapt.leaves import retied, with_accent_gaussians
 from brogue.adapt.map import map_adapted
 from brogue.adapt.pdts import specialized
+from brogue.adapt.retention import beside_original, is_narrow
 from brogue.adapt.variants import learn_variants
 from brogue.estimate.shard import Shard, gather, realign
 from brogue.lexicon import Lexicon
@@ -24,30 +25,44 @@ Reshape = Callable[[Model, Sequence[Shard]], Model]
 class Adapter:
     """A model and some new speech. Each step is taken once, when a method first needs it."""
 
-    def __init__(self, model: Model, corpus: Sequence[Shard], lexicon: Lexicon | None = None):
-        """`lexicon` holds the speakers' variants, if they are already known."""
-        self._model, self._corpus, self._lexicon = model, corpus, lexicon
+    def __init__(self, model: Model, corpus: Sequence[Shard], speakers: int) -> None:
+        self._model, self._corpus, self._speakers = model, corpus, speakers
+        self._lexicon: Lexicon | None = None
 
     def on(self, corpus: Sequence[Shard]) -> Self:
         """For more speech of the same kind. The variants, which are slow to learn, are kept."""
-        return type(self)(self._model, corpus, self._lexicon)
+        other = type(self)(self._model, corpus, self._speakers)
+        other._lexicon, other.is_narrow = self._lexicon, self.is_narrow
+        return other
+
+    @cached_property
+    def is_narrow(self) -> bool:
+        """If so, every method keeps the original's tree, and its Gaussians beside the new ones."""
+        return is_narrow(self._model, self._aligned, self._speakers)
 
     def mllr(self) -> Model:
-        return self._regressed
+        return self._guarded(self._regressed)
 
     def map(self, tau: float = TAU) -> Model:
-        return map_adapted(self._model, self._aligned, tau, PASSES)
+        return self._guarded(map_adapted(self._model, self._aligned, tau, PASSES))
 
-    def mllr_map(self, tau: float = TAU) -> Model:
+    def mllr_map(self) -> Model:
         """MAP with MLLR's model as its prior, so that Gaussians with no frames move too."""
-        return map_adapted(self._regressed, self._realigned, tau, PASSES_AFTER_MLLR)
+        return self._guarded(map_adapted(self._regressed, self._realigned, TAU, PASSES_AFTER_MLLR))
 
     def pdts(self, *, varies_words: bool = True, reshape: Reshape = specialized) -> Model:
         """The options are for measuring what each part buys."""
         model, corpus = self._varied if varies_words else (self._regressed, self._realigned)
-        reshaped = reshape(model, corpus)
-        corpus = retied(corpus, model.tree, reshaped.tree)
-        return with_accent_gaussians(map_adapted(reshaped, corpus, TAU, PASSES_AFTER_MLLR), corpus)
+        if not self.is_narrow:
+            old_tree, model = model.tree, reshape(model, corpus)
+            corpus = retied(corpus, old_tree, model.tree)
+        model = map_adapted(model, corpus, TAU, PASSES_AFTER_MLLR)
+        return self._guarded(with_accent_gaussians(model, corpus))
+
+    def _guarded(self, adapted: Model) -> Model:
+        if not self.is_narrow:
+            return adapted
+        return replace(adapted, scorer=beside_original(adapted.mixtures, self._model.mixtures))
 
     @cached_property
     def _aligned(self) -> list[Shard]:

@@ -12,12 +12,10 @@ from brogue.adapt.regrowing import Evidence, Regrower
 from brogue.estimate.polyphones import gather_polyphones
 from brogue.estimate.shard import Shard, gather
 from brogue.estimate.update import reestimate
-from brogue.hmm.context import LEFT, RIGHT, SILENCE, SLOT_NAMES
+from brogue.hmm.context import SILENCE
 from brogue.hmm.growing import Cluster
-from brogue.hmm.polyphones import PolyphoneCounts, TreeStatistics
-from brogue.hmm.tree import ContextTree, Node, Question, leaves
+from brogue.hmm.tree import ContextTree, Node
 from brogue.model import Model
-from brogue.ragged import Ragged
 
 CODEBOOK_TAU = 5.0
 CODEBOOK_PASSES = 2
@@ -25,7 +23,8 @@ CODEBOOK_PASSES = 2
 
 def specialized(model: Model, corpus: Sequence[Shard]) -> Model:
     """Regrow the tree for an aligned corpus. A new leaf starts from the old ones it draws on."""
-    native = model.tree_statistics or _statistics_without_counts(model)
+    native = model.tree_statistics
+    assert native is not None, "only polyphone models have a tree to specialize"
     codebooks = _adapted_codebooks(native.codebooks, model.tree, corpus)
     new = gather_polyphones(model.tree, codebooks, corpus)
     regrower, roots = Regrower(model.tree, native.questions), untied(model.tree)
@@ -59,14 +58,3 @@ def _adapted_codebooks(native: Mixtures, tree: ContextTree, corpus: Sequence[Sha
     for _ in range(CODEBOOK_PASSES):
         codebooks = reestimate(prior, gather(codebooks, by_root), CODEBOOK_TAU)
     return codebooks
-
-
-def _statistics_without_counts(model: Model) -> TreeStatistics:
-    """For whole-word models, whose last leaf under each root is trained on every context."""
-    tree = model.tree
-    general = [list(leaves(node))[-1] for nodes in tree.roots.values() for node in nodes]
-    questions = [Question(unit, slot, (unit,)) for slot in (LEFT, RIGHT) for unit in tree.units]
-    none = np.empty(0, np.uint8)
-    contexts = np.empty((0, len(SLOT_NAMES)), np.int16)
-    counts = PolyphoneCounts(contexts, none, Ragged(none, np.zeros(1, int)), none)
-    return TreeStatistics(model.mixtures.select(np.array(general)), tuple(questions), counts)

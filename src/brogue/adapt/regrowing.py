@@ -38,7 +38,7 @@ class Regrower:
         if evidence.new.frames.sum() < LEAST_NEW_FRAMES:
             return self.kept(node)
         pooled = self._pooled(evidence)
-        if isinstance(node, Branch) and self._still_serves(node.question, evidence, pooled):
+        if isinstance(node, Branch) and self._still_serves(node.question, pooled):
             sides = zip(*(self._grower.split(one, node.question) for one in evidence), strict=True)
             yes, no = (Evidence(*side) for side in sides)
             return Branch(node.question, self.regrown(node.yes, yes), self.regrown(node.no, no))
@@ -46,9 +46,7 @@ class Regrower:
         (shoot,), buds = self._grower.grow([pooled], most, LEAST_GAIN)
         return with_leaves(shoot, lambda bud: self._leaf(self._shares(node, buds[bud].cluster)))
 
-    def _still_serves(self, question: Question, evidence: Evidence, pooled: Cluster) -> bool:
-        if not len(evidence.native.contexts):
-            return True  # nothing could tell what pruning would lose
+    def _still_serves(self, question: Question, pooled: Cluster) -> bool:
         sides = np.array([side.frames.sum(axis=0) for side in self._grower.split(pooled, question)])
         gain = entropy(sides.sum(axis=0)) - entropy(sides).sum()
         return bool(self._grower.best_split(pooled)[0] < gain + LEAST_GAIN)

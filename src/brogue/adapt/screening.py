@@ -21,7 +21,7 @@ from brogue.parallel import each
 from brogue.ragged import Ragged
 from brogue.search import Search
 
-WORST_MISFIT = 0.9
+WORST_MISFIT = 0.85
 SLACK = 3.0  # so that two costs of next to nothing are no reason to leave a clip out
 
 log = logging.getLogger(__name__)
@@ -36,7 +36,7 @@ def with_known_words(lexicon: Lexicon, utterances: Sequence[Utterance]) -> list[
         lexicon.require(vocabulary)
         raise BrogueError("no transcript has any words in it, so there is nothing to learn")
     if unknown:
-        log.warning("%d words have no pronunciation: %s", len(unknown), some(sorted(unknown)))
+        log.warning("No pronunciation for: %s", some(sorted(unknown)))
     for one in utterances:
         if not one.words or unknown.intersection(one.words):
             log.warning(

@@ -21,12 +21,10 @@ from brogue.language.ngram import read_arpa
 from brogue.lexicon import Lexicon
 from brogue.model import Model, load_model
 from brogue.scoring import Errors
-from brogue.search.confidence import Calibration
 from brogue.workspace import Workspace, workspace_for
 
 HELD_SHARE = 0.2
 MOST_HELD_SECONDS = 400  # more would take longer to judge on than to learn from
-LIGHTER_ACOUSTICS = 0.7
 
 FilePath = str | os.PathLike[str]
 
@@ -76,7 +74,7 @@ def adapt(
         if isinstance(model.scorer, Network):
             chosen = _fine_tuned(model, kept, space, trials)
         else:
-            adapter = Adapter(model, shards_of(kept))
+            adapter = Adapter(model, shards_of(kept), len({one.speaker for one in kept}))
             chosen = _best_gaussians(adapter, METHODS[method], partial(shards_of, usable), trials)
     ids = {utterance.id for utterance in usable}
     left_out = [utterance for utterance in utterances if utterance.id not in ids]
@@ -115,23 +113,14 @@ def _best_gaussians(
     adapter: Adapter, candidates: Candidates, everyone: Callable[[], list[Shard]], trials: _Trials
 ) -> Model:
     """The best candidate, learnt again with the held-out speakers too if it is any good."""
+    if adapter.is_narrow:
+        log.info("With few speakers or sounds, the tree stays and so do the original Gaussians.")
     for name, make in candidates.items():
         trials.enter(name, make(adapter))
-    name, winner = _best(trials.after), trials.winner
-    if winner.calibration == Calibration():  # a fitted one holds only at its own scale
-        trials.enter(f"{name}, lighter acoustics", _with_lighter_acoustics(winner))
     if not trials.improved:
         return trials.winner
-    on_all = replace(candidates[name](adapter.on(everyone())), tuning=trials.winner.tuning)
+    on_all = candidates[_best(trials.after)](adapter.on(everyone()))
     return on_all if trials.errors(on_all).edits <= trials.least.edits else trials.winner
-
-
-def _with_lighter_acoustics(model: Model) -> Model:
-    """Accented sounds say less about the words, so the grammar should count for more."""
-    scale, beam = (
-        LIGHTER_ACOUSTICS * one for one in (model.tuning.acoustic_scale, model.tuning.beam)
-    )
-    return replace(model, tuning=replace(model.tuning, acoustic_scale=scale, beam=beam))
 
 
 def _fine_tuned(

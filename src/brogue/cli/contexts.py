@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 def contexts(
     manifests: options.Corpora,
-    model: options.ModelName = "gmm",
+    model: Annotated[str, typer.Option(help="A model from `brogue train phones`.")],
     as_json: options.AsJson = False,
     report: options.Report = None,
     tree: Annotated[
