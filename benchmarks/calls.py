@@ -9,7 +9,9 @@ import asyncio
 import random
 import time
 from collections.abc import Iterator
+from contextlib import closing
 from functools import partial
+from http.client import HTTPConnection
 from itertools import cycle
 from pathlib import Path
 from typing import Annotated
@@ -18,6 +20,7 @@ import numpy as np
 import psutil
 import typer
 import uvloop
+from prometheus_client.parser import text_string_to_metric_families
 from typer import Option
 
 from benchmarks import sets
@@ -66,12 +69,13 @@ async def live_calls(
         asyncio.gather(*(keep_misbehaving(address, seed, stop) for seed in seeds)),
     )
     outcomes = [outcome for line in lines for outcome in line]
-    heard = sum(outcome.seconds for outcome in outcomes)
+    sent = sum(outcome.seconds for outcome in outcomes)
+    heard = seconds_heard(address)  # less than was sent, if the server fell behind
     return [
         *summary(outcomes),
         ("calls that stalled, then dropped or sent rubbish", str(sum(bad_calls))),
         ("server, of a core for each call", f"{(cpu_seconds(server) - server_before) / heard:.2%}"),
-        ("callers, of a core for each call", f"{(time.process_time() - own_before) / heard:.2%}"),
+        ("callers, of a core for each call", f"{(time.process_time() - own_before) / sent:.2%}"),
         ("memory", megabytes(server)),
     ]
 
@@ -99,6 +103,14 @@ async def calls_in_a_row(
         if done % max(count // 100 * 10, 10) == 0:
             rows.append((f"after {done:,} calls", megabytes(server)))
     return rows
+
+
+def seconds_heard(address: str) -> float:
+    with closing(HTTPConnection(address)) as connection:
+        connection.request("GET", "/metrics")
+        families = text_string_to_metric_families(connection.getresponse().read().decode())
+    samples = (sample for family in families for sample in family.samples)
+    return sum(one.value for one in samples if one.name == "brogue_audio_seconds_total")
 
 
 def megabytes(process: psutil.Process) -> str:
