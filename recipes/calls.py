@@ -2,8 +2,8 @@
 
 import zlib
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -13,9 +13,41 @@ import soundfile
 from brogue.corpus import Utterance
 from brogue.files import replacing
 from brogue.parallel import each
-from brogue.train.augment import RATE, Telephone, string_together
+from brogue.train.augment import RATE, Telephone, string_together, trim
+from brogue.train.recordings import recordings
+from brogue.workspace import Workspace
 
-LONGEST_STRING = 6
+LONGEST_STRING = 8
+CROP_DB = (12, 35)  # below the peak
+GATE_DB = (5, 28)  # by which a gate lowers what it takes for noise
+GATE_OPENS = 0.03  # at this share of the peak power of the voice
+
+
+@dataclass(frozen=True)
+class Line(Telephone):
+    """A line that may lose faint consonants, as real ones often lose both ends of "six"."""
+
+    gated_share: float = 0.5  # through a handset that suppresses noise
+    is_cropped: bool = False  # by an eager end-pointer
+
+    def __call__(
+        self, samples: np.ndarray, noises: Sequence[np.ndarray], rng: np.random.Generator
+    ) -> np.ndarray:
+        if rng.random() < self.gated_share:
+            samples = gate(samples, rng.uniform(*GATE_DB))
+        if self.is_cropped:
+            samples = trim(samples, rng.uniform(*CROP_DB))
+        return super().__call__(samples, noises, rng)
+
+
+def gate(samples: np.ndarray, depth_db: float) -> np.ndarray:
+    """Lower the stretches that have little power below 1 kHz, where a voice has most."""
+    hop = RATE // 100
+    voice = np.convolve(samples, np.hanning(9), "same") ** 2
+    starts = np.arange(0, len(samples), hop)
+    power = np.add.reduceat(voice, starts)
+    gains = np.clip(power / (GATE_OPENS * power.max() + 1e-12), 10 ** (-depth_db / 20), 1)
+    return samples * np.interp(np.arange(len(samples)), starts + hop / 2, gains).astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -24,17 +56,18 @@ class Script:
 
     parts: tuple[Utterance, ...]
     take: int
+    line: Line
 
     @property
     def seed(self) -> int:
-        return zlib.crc32(ascii((self.take, [part.id for part in self.parts])).encode())
+        return zlib.crc32(ascii(([part.id for part in self.parts], self.take, self.line)).encode())
 
 
-def retakes(utterances: Sequence[Utterance], takes: int) -> list[Script]:
-    return [Script((utterance,), take) for take in range(takes) for utterance in utterances]
+def retakes(utterances: Sequence[Utterance], takes: int, line: Line) -> list[Script]:
+    return [Script((utterance,), take, line) for take in range(takes) for utterance in utterances]
 
 
-def joined(singles: Sequence[Utterance], takes: int) -> list[Script]:
+def joined(singles: Sequence[Utterance], takes: int, line: Line) -> list[Script]:
     """Each speaker's single words, shuffled into strings."""
     by_speaker = defaultdict(list)
     for utterance in singles:
@@ -45,28 +78,36 @@ def joined(singles: Sequence[Utterance], takes: int) -> list[Script]:
             order = rng.permutation(len(words)).tolist()
             while order:
                 length = rng.integers(1, LONGEST_STRING + 1)
-                scripts.append(Script(tuple(words[index] for index in order[:length]), take))
+                scripts.append(Script(tuple(words[index] for index in order[:length]), take, line))
                 order = order[length:]
     return scripts
 
 
 def place_calls(
-    scripts: Sequence[Script], line: Telephone, noises: Sequence[np.ndarray], folder: Path
+    scripts: Sequence[Script], noises: Sequence[np.ndarray], workspace: Workspace
 ) -> list[Utterance]:
     """A call for each script, in an order that mixes the sources."""
-    shuffled = sorted(scripts, key=lambda script: script.seed)
-    return list(each(partial(_call, line, noises, folder), shuffled, label="Making calls"))
+    parts = list(dict.fromkeys(part for script in scripts for part in script.parts))
+    audio = dict(zip(parts, recordings(parts, workspace), strict=True))
+    call = partial(_call, audio, noises, workspace.folder / "calls")
+    return list(each(call, sorted(scripts, key=lambda script: script.seed), label="Making calls"))
 
 
-def _call(line: Telephone, noises: Sequence[np.ndarray], folder: Path, script: Script) -> Utterance:
+def _call(
+    audio: Mapping[Utterance, np.ndarray],
+    noises: Sequence[np.ndarray],
+    folder: Path,
+    script: Script,
+) -> Utterance:
     first = script.parts[0]
     name = f"{Path(first.id).name}-{script.seed:08x}"
     path = folder / f"{name}.wav"
     if not path.exists():
         rng = np.random.default_rng(script.seed)
-        clips = [part.samples(RATE) for part in script.parts]
+        clips = [audio[part].astype(np.float32) for part in script.parts]
         samples = clips[0] if len(clips) == 1 else string_together(clips, rng)
         with replacing(path) as unfinished:
-            soundfile.write(unfinished, line(samples, noises, rng), RATE)
+            soundfile.write(unfinished, script.line(samples, noises, rng), RATE)
     words = tuple(word for part in script.parts for word in part.words)
-    return replace(first, id=name, audio=path, words=words, duration=soundfile.info(path).duration)
+    duration = soundfile.info(path).duration
+    return Utterance(name, path, words, duration, first.speaker, origin=first.origin)

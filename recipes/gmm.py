@@ -13,42 +13,83 @@ from pathlib import Path
 from brogue.corpus import Utterance
 from brogue.estimate.shard import prepare
 from brogue.model import Model
-from brogue.train.augment import Telephone
 from brogue.train.calibrate import calibrated
 from brogue.train.digits import Settings, train_digits
 from brogue.train.digits.background import with_background
 from brogue.train.digits.speech import fit_mixture
+from brogue.train.digits.trainer import without_rare_words
 from brogue.train.recordings import recordings
 from brogue.workspace import Workspace, workspace_for
-from recipes.calls import Script, joined, place_calls, retakes
-from recipes.corpora import Corpora, is_digits, read_corpora
+from recipes.calls import Line, Script, joined, place_calls, retakes
+from recipes.corpora import DIGIT_WORDS, Corpora, is_digits, read_corpora
+from recipes.excerpts import Timed, timed
 
-LINE = Telephone(signal_to_noise_db=(10, 40))
-# Real voices teach far more than synthetic ones, so each is heard over more lines.
-TAKES = {"an4": 6, "speechocean": 8, "speech-commands": 1, "synthetic": 2}
+Clips = dict[str, list[Utterance]]
+
+LINE = Line(signal_to_noise_db=(10, 40))
+QUIET_LINE = Line(noisy_share=0, reverberant_share=0, child_share=0, gsm_share=0, gated_share=0)
+CROPPED_LINE = replace(QUIET_LINE, is_cropped=True, gated_share=0.5)
 OTHER_SPEECH = {"librispeech": 30, "speechocean": 12, "speech-commands": 2}  # one clip in so many
-BACKGROUND_GAUSSIANS = 640
+BACKGROUND_GAUSSIANS = 512
+SHORTEST_SINGLE = 0.25  # seconds; a shorter word is too slurred to stand alone
+COMMAND_TAKES = 200  # of each digit in Speech Commands, which has 40 times as many of some
 # A recording comes several times, so it takes more examples to show that a context is common.
-SETTINGS = Settings(context_examples=200, frames_per_gaussian=100)
+SETTINGS = Settings(
+    body_gaussians=12,
+    edge_gaussians=8,
+    frames_per_gaussian=100,
+    context_examples=110,
+    perceptual=True,
+)
 
 
-def digit_scripts(train: dict[str, list[Utterance]]) -> list[Script]:
-    scripts = joined(train["audiomnist"], takes=1) + retakes(train["noise"][::2], takes=1)
-    for name, takes in TAKES.items():
-        scripts += retakes(list(filter(is_digits, train[name])), takes)
+def digit_scripts(train: Clips, workspace: Workspace) -> list[Script]:
+    """Real voices teach far more than synthetic ones, so each is heard over more lines."""
+    an4 = [one for one in train["an4"] if DIGIT_WORDS.intersection(one.words)]
+    real = timed(without_rare_words([*an4, *filter(is_digits, train["speechocean"])]), workspace)
+    runs = [run for one in real for run in one.runs(DIGIT_WORDS.__contains__)]
+    synthetic = list(filter(is_digits, train["synthetic"]))
+    british = [one for one in synthetic if {"nought", "double", "triple"}.intersection(one.words)]
+    return [
+        *retakes([run for run in runs if len(run.words) > 1], 5, LINE),
+        *joined(_singles(real), 2, LINE),
+        *retakes(_singles(real) + train["audiomnist"][::2], 1, CROPPED_LINE),
+        *joined(train["audiomnist"], 1, LINE),
+        *_evened(list(filter(is_digits, train["speech-commands"]))),
+        *retakes(synthetic, 1, LINE),
+        *retakes(synthetic, 1, QUIET_LINE),
+        *retakes(british, 1, replace(QUIET_LINE, filtered_share=0)),
+        # Callers pause between digits, and Kokoro does not.
+        *joined(_singles(timed(synthetic[::2], workspace)), 1, LINE),
+        *retakes(train["noise"][::2], 1, LINE),
+    ]
+
+
+def _singles(strings: list[Timed]) -> list[Utterance]:
+    words = (word for string in strings for word in string.singles() if is_digits(word))
+    digits = (word for word in words if word.words[0] not in ("double", "triple"))
+    return [digit for digit in digits if digit.duration >= SHORTEST_SINGLE]
+
+
+def _evened(singles: list[Utterance]) -> list[Script]:
+    """A word heard from far more microphones than the others would claim every odd sound."""
+    scripts = []
+    for word in sorted({single.words for single in singles}):
+        clips = [single for single in singles if single.words == word]
+        scripts += retakes(clips, COMMAND_TAKES // len(clips) + 1, LINE)[:COMMAND_TAKES]
     return scripts
 
 
-def other_scripts(train: dict[str, list[Utterance]]) -> list[Script]:
+def other_scripts(train: Clips) -> list[Script]:
     clips = [clip for name, step in OTHER_SPEECH.items() for clip in train[name][::step]]
-    return retakes([clip for clip in clips if not is_digits(clip)], takes=1)
+    return retakes([clip for clip in clips if not is_digits(clip)], 1, LINE)
 
 
 def train_gmm(corpora: Corpora, settings: Settings, workspace: Workspace) -> Model:
-    noises, folder = recordings(corpora.train["noise"], workspace), workspace.folder / "calls"
-    calls = place_calls(digit_scripts(corpora.train), LINE, noises, folder)
+    noises = recordings(corpora.train["noise"], workspace)
+    calls = place_calls(digit_scripts(corpora.train, workspace), noises, workspace)
     model = train_digits(calls, workspace, settings=settings)
-    others = place_calls(other_scripts(corpora.train), LINE, noises, folder)
+    others = place_calls(other_scripts(corpora.train), noises, workspace)
     speech = fit_mixture(prepare(others, model.front_end, workspace), BACKGROUND_GAUSSIANS)
     check = [clip for clips in corpora.check.values() for clip in clips if is_digits(clip)]
     return calibrated(with_background(model, speech), check)

@@ -48,6 +48,19 @@ def test_tables_for_other_words_and_an_accent_that_only_the_test_has(tmp_path):
         assert text in printed
 
 
+def test_a_cluster_gives_the_same_models_and_figures(tmp_path, dask_cluster):
+    corpus = write_accents(tmp_path / "train.jsonl", 12)
+    test = write_corpus(tmp_path / "test.jsonl", [["one", "two"]], fields={"accent": "low"})
+
+    def outcome(out, *options):
+        printed = compare(corpus, "--test", test, "--epochs", 0, "--json", "--out", out, *options)
+        arcs = [system["arc_count"] for system in json.loads(printed)["systems"].values()]
+        return arcs, [path.read_bytes() for path in sorted(out.iterdir())]
+
+    remote = outcome(tmp_path / "remote", "--scheduler", dask_cluster.address)
+    assert remote == outcome(tmp_path / "local")
+
+
 @pytest.mark.parametrize(
     ("words", "fields", "message"),
     [

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -12,13 +13,19 @@ from tests.digits.voices import DIGITS, RATE, say, strings, write_corpus
 
 
 def arguments(manifest, out, *options):
-    return ["train", "digits", str(manifest), "--out", str(out), "--epochs", "2", *options]
+    return ["train", "digits", str(manifest), "--out", str(out), "--epochs", "2", "--plp", *options]
 
 
 def train(manifest, out, *options):
     outcome = CliRunner().invoke(app, arguments(manifest, out, *options), catch_exceptions=False)
     assert outcome.exit_code == 0, outcome.output
     return out
+
+
+def wait_for_step(step, folder, is_running):
+    while not list(folder.glob(f".*/**/{step}")):
+        assert is_running(), f"training ended before its step {step}"
+        time.sleep(0.005)
 
 
 @pytest.fixture(scope="module")
@@ -37,19 +44,26 @@ def test_it_leaves_a_model_that_recognizes_and_nothing_else(trained):
     assert list(trained.parent.iterdir()) == [trained]
 
 
-def test_a_killed_run_resumes_and_ends_with_the_same_model(manifest, trained, tmp_path):
+@pytest.mark.parametrize("step", ["flat-2", "descent-0"])
+def test_a_killed_run_resumes_and_ends_with_the_same_model(manifest, trained, tmp_path, step):
     out = tmp_path / "toy.brogue"
     with subprocess.Popen([sys.executable, "-m", "brogue.cli", *arguments(manifest, out)]) as run:
-        while run.poll() is None and not list(tmp_path.glob(".*/*/words-2")):
-            time.sleep(0.005)
+        wait_for_step(step, tmp_path, lambda: run.poll() is None)
         run.kill()
     assert not out.exists()
     assert train(manifest, out).read_bytes() == trained.read_bytes()
 
 
-def test_a_cluster_trains_the_same_model(manifest, trained, tmp_path, dask_cluster):
-    out = train(manifest, tmp_path / "toy.brogue", "--scheduler", dask_cluster.address)
-    assert out.read_bytes() == trained.read_bytes()
+def test_a_cluster_trains_the_same_model_though_a_worker_is_killed(
+    manifest, trained, tmp_path, dask_cluster
+):
+    with ThreadPoolExecutor() as pool:
+        out = tmp_path / "toy.brogue"
+        run = pool.submit(train, manifest, out, "--scheduler", dask_cluster.address)
+        wait_for_step("flat-2", tmp_path, lambda: not run.done())
+        dask_cluster.kill_a_worker()
+        assert not out.exists()
+        assert run.result().read_bytes() == trained.read_bytes()
 
 
 def test_every_bad_row_is_listed_before_training_starts(tmp_path):

@@ -93,6 +93,13 @@ def test_a_string_that_cannot_be_aligned_is_named_and_left_out(tmp_path, caplog)
     assert f"{manifest}:16, {manifest}:17" in caplog.text
 
 
+def test_noise_nearly_as_loud_as_the_speech_still_trains(tmp_path):
+    manifest = write_corpus(tmp_path / "train.jsonl", strings(20), noise=0.25)
+    samples = say(DIGITS, np.random.default_rng(1), noise=0.25).samples
+    recognizer = Recognizer(train(manifest), "digits?length=4", threshold=0)
+    assert recognizer.recognize(samples, RATE).value == "0125"
+
+
 def test_whole_shards_without_speech_do_no_harm(tmp_path):
     manifest = write_corpus(tmp_path / "train.jsonl", [[]] * 40 + strings(15))
     assert hear(train(manifest), DIGITS).value == "0125"

@@ -16,13 +16,14 @@ from brogue.estimate.shard import prepare
 from brogue.features.lpc import LpcCepstra
 from brogue.model import Ensemble, Model
 from brogue.train.digits import Settings
+from brogue.train.digits.front_end import fit_front_end
 from brogue.train.digits.speech import fit_mixture
 from brogue.train.digits.trainer import (
     LEAST_EXAMPLES,
     check_vocabulary,
-    fit_front_end,
-    rare_words,
     train_stages,
+    without_rare_words,
+    words_of,
 )
 from brogue.workspace import Workspace, identity
 
@@ -71,8 +72,9 @@ def train_systems(
         raise BrogueError(f"the only accent is {some(groups)}: give two or more to compare")
     check_vocabulary(utterances)
     groups = {accent: _trainable(accent, group) for accent, group in groups.items()}
-    # One front end for all, so that their scores can be compared.
-    front_end = fit_front_end(utterances, sample_rate, workspace)
+    # One front end for all, so that their scores can be compared: a projection is one model's own.
+    settings = replace(settings, perceptual=False)
+    front_end = fit_front_end(utterances, sample_rate, settings, workspace)
     narrow = replace(settings, edge_gaussians=settings.edge_gaussians // 2)
     members = {}
     for accent, group in groups.items():
@@ -95,18 +97,15 @@ def by_accent(utterances: Iterable[Utterance]) -> dict[str, list[Utterance]]:
 
 def _trainable(accent: str, group: list[Utterance]) -> list[Utterance]:
     """Without the strings that hold a word too rare in this accent to train."""
-    left_out: set[str] = set()
-    while rare := rare_words(group):
-        left_out |= rare
-        group = [utterance for utterance in group if rare.isdisjoint(utterance.words)]
-    if (strings := sum(bool(utterance.words) for utterance in group)) < LEAST_STRINGS:
+    kept = without_rare_words(group)
+    if (strings := sum(bool(utterance.words) for utterance in kept)) < LEAST_STRINGS:
         raise BrogueError(
             f"the accent {accent} has too little data ({strings} usable strings): give at least "
             f"{LEAST_STRINGS}, with each word {LEAST_EXAMPLES} times, or leave the accent out"
         )
-    if left_out:
+    if left_out := words_of(group) - words_of(kept):
         log.warning("The model for %s leaves out the rare %s", accent, some(sorted(left_out)))
-    return group
+    return kept
 
 
 def _classifier(

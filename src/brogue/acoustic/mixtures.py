@@ -41,6 +41,11 @@ class Mixtures:
         return cls(np.arange(len(means) + 1), np.ones(len(means)), means, variances)
 
     @classmethod
+    def flat(cls, state_count: int, dimension: int) -> Self:
+        """The same standard Gaussian for each state, to start training from."""
+        return cls.single(np.zeros((state_count, dimension)), np.ones((state_count, dimension)))
+
+    @classmethod
     def joined(cls, parts: Sequence["Mixtures"]) -> Self:
         """The states of all the parts, one after another."""
         return cls(

@@ -17,6 +17,9 @@ def train_digits(
     out: options.OutModel,
     sample_rate: Annotated[int, Option(metavar="HZ", help="To listen at.")] = 8000,
     epochs: Epochs = 6,
+    plp: Annotated[
+        bool, Option("--plp", help="Use projected PLP cepstra: more robust, but not the paper's.")
+    ] = False,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Train a model of whole words: digits, or any small vocabulary. Run it again to resume."""
@@ -26,7 +29,7 @@ def train_digits(
     from brogue.workspace import workspace_for
 
     utterances = read_corpus(*manifests)
-    settings = digits.Settings(epochs=epochs)
+    settings = digits.Settings(epochs=epochs, perceptual=plp)
     with cluster(scheduler), workspace_for(out) as workspace:
         model = digits.train_digits(
             utterances, workspace, sample_rate=sample_rate, settings=settings

@@ -1,26 +1,38 @@
-"""The digit recognizer's front end: liftered LPC cepstra and energy, with two derivatives."""
+"""The digit recognizer's front ends: liftered cepstra of a linear predictor, and energy."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import ClassVar
 
 import numpy as np
 
 from brogue.compiled import kernel
-from brogue.features.base import frame_sizes, with_derivatives
+from brogue.features.base import (
+    frame_sizes,
+    frames_of,
+    in_blocks,
+    triangular_filters,
+    with_derivatives,
+)
+from brogue.features.mel import spectra
 from brogue.storage import storable
 
 CEPSTRA = 12
 PRE_EMPHASIS = 0.95
-FLOOR = 10**-4.5  # white noise this far below the peak hides how clean or dead a line is
 LEAST_RANGE = 100.0  # audio whose peak is not this far above its quiet is all background
-PRIOR_FRAMES = 30  # how much the usual mean counts against a recording's own
+VARIANCE_PRIOR_FRAMES = 100  # how much the usual variance counts against a recording's own
+BANDS = 20
+REACH = 4  # frames on each side that a frame's features depend on
+BLOCK = 512  # frames; their spectra should stay in the processor's cache
 
 _LIFTER = 1 + CEPSTRA / 2 * np.sin(np.pi * np.arange(1, CEPSTRA + 1, dtype=np.float32) / CEPSTRA)
 
 
 @storable
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class LpcCepstra:
+    """The paper's: twelve cepstra and log energy, with two derivatives of each."""
+
     sample_rate: int = 8000
     order: int = 10
     usual_mean: tuple[float, ...] = (0.0,) * CEPSTRA  # of speech in the training data
@@ -28,35 +40,100 @@ class LpcCepstra:
     causal: ClassVar[bool] = False
     window_seconds: ClassVar[float] = 0.03
     dimension: ClassVar[int] = 3 * (CEPSTRA + 1)
+    floor: ClassVar[float] = 10**-4.5  # noise this far below the peak hides how clean a line is
+    prior_frames: ClassVar[int] = 30  # how much the usual mean counts against a recording's own
 
     def __call__(self, samples: np.ndarray) -> np.ndarray:
-        return self.normalised(self.static(samples))
+        return with_derivatives(self.normalised(self.static(samples)))
 
     def static(self, samples: np.ndarray) -> np.ndarray:
         """Liftered cepstra, then log energy relative to the recording's peak."""
-        window, hop = frame_sizes(self)
-        if len(samples) < window:
+        if len(samples) < frame_sizes(self)[0]:
             return np.empty((0, CEPSTRA + 1), np.float32)
-        taper = np.hamming(window).astype(np.float32)
-        correlations = autocorrelations(np.ascontiguousarray(samples), taper, hop, self.order)
-        energy = correlations[:, 0]
-        quiet = np.partition(energy, len(energy) // 20)[len(energy) // 20]
-        peak = max(energy.max(), LEAST_RANGE * quiet, 1e-12)
-        energy += FLOOR * peak
+        correlations, energy = self._analysed(samples)
         static = np.empty((len(energy), CEPSTRA + 1), np.float32)
         static[:, :CEPSTRA] = lpc_cepstra(correlations, CEPSTRA) * _LIFTER
-        static[:, CEPSTRA] = np.log(energy / peak)
+        static[:, CEPSTRA] = np.log(energy)
         return static
 
     def normalised(self, static: np.ndarray) -> np.ndarray:
-        """Subtract the cepstral mean of the speech, and add derivatives.
+        """Subtract the cepstral mean of the speech.
 
         The mean of one short word is mostly that word's vowel, so it leans on the usual mean.
         """
         weights = speech_weights(static)
-        total = weights @ static[:, :CEPSTRA] + PRIOR_FRAMES * np.array(self.usual_mean)
-        mean = np.append(total / (weights.sum() + PRIOR_FRAMES), 0).astype(np.float32)
-        return with_derivatives(static - mean)
+        total = weights @ static[:, :CEPSTRA] + self.prior_frames * np.array(self.usual_mean)
+        return static - np.append(total / (weights.sum() + self.prior_frames), 0).astype(np.float32)
+
+    def _analysed(self, samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each frame's autocorrelation and its share of the peak energy, both with the floor."""
+        window, hop = frame_sizes(self)
+        taper = np.hamming(window).astype(np.float32)
+        correlations = autocorrelations(np.ascontiguousarray(samples), taper, hop, self.order)
+        peak = _peak(correlations[:, 0])
+        correlations[:, 0] += self.floor * peak
+        return correlations, correlations[:, 0] / peak
+
+
+@storable
+@dataclass(frozen=True, eq=False)
+class PerceptualCepstra(LpcCepstra):
+    """Fits the predictor to loudness in mel bands (Hermansky's PLP), and evens out the variance.
+
+    A trained projection of nine frames takes the place of the derivatives.
+    """
+
+    order: int = 12
+    usual_variance: tuple[float, ...] = (1.0,) * CEPSTRA  # of speech in the training data
+    projection: np.ndarray | None = None
+
+    floor: ClassVar[float] = 1e-5
+    prior_frames: ClassVar[int] = 15
+
+    def __call__(self, samples: np.ndarray) -> np.ndarray:
+        return self.project(self.normalised(self.static(samples)))
+
+    def normalised(self, static: np.ndarray) -> np.ndarray:
+        static, weights = super().normalised(static), speech_weights(static)
+        spread = weights @ static[:, :CEPSTRA] ** 2 / self.usual_variance + VARIANCE_PRIOR_FRAMES
+        static[:, :CEPSTRA] /= np.sqrt(spread / (weights.sum() + VARIANCE_PRIOR_FRAMES))
+        return static
+
+    def project(self, static: np.ndarray) -> np.ndarray:
+        if self.projection is None:
+            return with_derivatives(static)
+        blocks = in_blocks(np.arange(len(static)), 8 * BLOCK)
+        return np.concatenate([neighbourhoods(static, rows) @ self.projection for rows in blocks])
+
+    def _analysed(self, samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        emphasised = np.array(samples, np.float32)
+        emphasised[1:] -= np.float32(PRE_EMPHASIS) * samples[:-1]
+        emphasised[0] *= 1 - PRE_EMPHASIS
+        powers = map(spectra, in_blocks(frames_of(emphasised, self), BLOCK))
+        bands = np.concatenate([one @ _bands(self.sample_rate, one.shape[1]) for one in powers])
+        bands = bands / np.float32(_peak(bands[:, BANDS])) + np.float32(self.floor)
+        cosines = np.cos(np.pi / BANDS * np.outer(np.arange(BANDS) + 0.5, range(self.order + 1)))
+        return np.cbrt(bands[:, :BANDS]) @ cosines, bands[:, BANDS]
+
+
+def neighbourhoods(static: np.ndarray, frames: np.ndarray) -> np.ndarray:
+    """A row for each of these frames, of it and its neighbours end to end."""
+    around = frames[:, None] + np.arange(-REACH, REACH + 1)
+    return static.take(around, 0, mode="clip").reshape(-1, around.shape[1] * static.shape[1])
+
+
+def _peak(energy: np.ndarray) -> float:
+    quiet = np.partition(energy, len(energy) // 20)[len(energy) // 20]
+    return float(max(energy.max(), LEAST_RANGE * quiet, 1e-12))
+
+
+@cache
+def _bands(rate: int, bins: int) -> np.ndarray:
+    """Columns that average a power spectrum over each mel band, and then over all of it."""
+    edges = np.geomspace(700 + 60, 700 + 0.475 * rate, BANDS + 2) - 700
+    filters = triangular_filters(edges, np.linspace(0, rate / 2, bins))
+    filters = np.column_stack([filters, np.ones(bins, np.float32)])
+    return filters / filters.sum(axis=0)
 
 
 def speech_weights(static: np.ndarray) -> np.ndarray:

@@ -3,30 +3,31 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import cast
 
 import numpy as np
 
 from brogue.acoustic.mixtures import Mixtures
 from brogue.errors import BrogueError, some
 from brogue.estimate.alignment import Alignment, align_evenly
-from brogue.estimate.shard import Shard, realign
+from brogue.estimate.shard import Shard, gather, realign
 from brogue.estimate.stats import Stats, accumulate
 from brogue.estimate.update import estimate_durations, reestimate, split
-from brogue.features.lpc import CEPSTRA, LpcCepstra
+from brogue.features.lpc import CEPSTRA, LpcCepstra, PerceptualCepstra
 from brogue.hmm.context import SILENCE
 from brogue.hmm.durations import Durations
 from brogue.model import Model
 from brogue.parallel import total
 from brogue.ragged import Ragged, offsets_of
 from brogue.train.digits import units
+from brogue.train.digits.front_end import fit_projection, projected
 from brogue.train.digits.settings import Settings
 from brogue.workspace import Workspace
 
 MIXTURE_STEP = 4
 SILENCE_GAUSSIANS = 32
 # Each round aligns, grows the words' mixtures towards this size, and re-estimates them.
-ROUNDS_WITHOUT_CONTEXT = (1, 1, 1, 2, 2, 4)
-ROUNDS_WITH_CONTEXT = (8, 16, 32, 64)
+ROUNDS = {"flat": (1, 1, 1, 2), "words": (2, 4), "contexts": (8, 16, 64)}
 PASSES = 3  # of re-estimation for each alignment
 PRIOR_FRAMES = 5.0  # keeps a Gaussian with little data from collapsing onto it
 QUIET = 0.65  # of the way down from a recording's peak to its background, in decibels
@@ -34,14 +35,24 @@ QUIET = 0.65  # of the way down from a recording's peak to its background, in de
 
 def train_by_likelihood(
     corpus: Sequence[Shard], front_end: LpcCepstra, settings: Settings, workspace: Workspace
-) -> Model:
+) -> tuple[Model, Sequence[Shard]]:
+    """The model, and the corpus in the features that the model ends up with."""
+
+    def rounds(stage: str, model: Model, corpus: Sequence[Shard]) -> Model:
+        for number, size in enumerate(ROUNDS[stage]):
+            model = workspace.step(
+                f"{stage}-{number}", partial(_round, model, corpus, settings, size)
+            )
+        return model
+
     model = workspace.step("flat", partial(_flat_start, corpus, front_end, settings))
-    for number, size in enumerate(ROUNDS_WITHOUT_CONTEXT):
-        model = workspace.step(f"words-{number}", partial(_round, model, corpus, settings, size))
+    model = rounds("flat", model, corpus)
+    if isinstance(front_end, PerceptualCepstra):
+        model = workspace.step("projection", partial(_project, model, front_end, corpus))
+        corpus = projected(corpus, cast(PerceptualCepstra, model.front_end))
+    model = rounds("words", model, corpus)
     model = workspace.step("contexts", partial(_add_contexts, model, corpus, settings))
-    for number, size in enumerate(ROUNDS_WITH_CONTEXT):
-        model = workspace.step(f"contexts-{number}", partial(_round, model, corpus, settings, size))
-    return model
+    return rounds("contexts", model, corpus), corpus
 
 
 def mixture_sizes(model: Model, occupancy: np.ndarray, settings: Settings) -> np.ndarray:
@@ -56,8 +67,7 @@ def mixture_sizes(model: Model, occupancy: np.ndarray, settings: Settings) -> np
 def _flat_start(corpus: Sequence[Shard], front_end: LpcCepstra, settings: Settings) -> Model:
     vocabulary = {word for shard in corpus for words in shard.transcripts for word in words}
     lexicon, tree = units.word_units(vocabulary)
-    shape = (tree.state_count, front_end.dimension)
-    flat = Mixtures.single(np.zeros(shape), np.ones(shape))
+    flat = Mixtures.flat(tree.state_count, front_end.dimension)
     durations = Durations.neutral(tree.state_count)
     model = Model(front_end, tree, durations, flat, lexicon, settings.tuning)
     stats = total(partial(_even_stats, model), corpus)
@@ -83,6 +93,15 @@ def _even_stats(model: Model, shard: Shard) -> Stats:
 def _loud(energy: np.ndarray) -> np.ndarray:
     background, peak = np.percentile(energy, [10, 100]) if len(energy) else (0, 0)
     return energy > peak - QUIET * (peak - background)
+
+
+def _project(model: Model, front_end: PerceptualCepstra, corpus: Sequence[Shard]) -> Model:
+    """Start again from one Gaussian a state, in the features that part these states best."""
+    corpus, states = realign(model, corpus), model.tree.state_count
+    front_end = replace(front_end, projection=fit_projection(corpus, states))
+    flat = Mixtures.flat(states, front_end.dimension)
+    mixtures = reestimate(flat, gather(flat, projected(corpus, front_end)))
+    return replace(model, front_end=front_end, scorer=mixtures)
 
 
 def _add_contexts(model: Model, corpus: Sequence[Shard], settings: Settings) -> Model:

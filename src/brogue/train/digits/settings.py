@@ -18,4 +18,5 @@ class Settings:
     frames_per_gaussian: int = 50  # at least, beyond a state's first four
     context_examples: int = 20  # that a cross-word context needs to get states of its own
     epochs: int = 6  # of string error training
+    perceptual: bool = False  # projected PLP cepstra in place of the paper's LPC cepstra
     tuning: Tuning = TUNING

@@ -17,8 +17,7 @@ PASSES = 3  # of re-estimation after each doubling
 def fit_mixture(corpus: Sequence[Shard], gaussians: int) -> Mixtures:
     """A single state that explains every frame."""
     corpus = [replace(shard, alignment=_one_visit(shard)) for shard in corpus]
-    shape = (1, corpus[0].features.values.shape[1])
-    mixture = Mixtures.single(np.zeros(shape), np.ones(shape))
+    mixture = Mixtures.flat(1, corpus[0].features.values.shape[1])
     mixture = reestimate(mixture, gather(mixture, corpus))
     while (size := len(mixture.weights)) < gaussians:
         mixture = split(mixture, np.array([min(2 * size, gaussians)]))

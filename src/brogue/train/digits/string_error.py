@@ -24,8 +24,8 @@ from brogue.search import Path, Search
 from brogue.workspace import Workspace
 
 COMPETITORS = 4
-SLOPE = 0.25  # of the sigmoid that smooths an error, for each unit of the search's cost
-STEP = 8.0  # the first step's length; it falls evenly to nothing
+SLOPE = 0.12  # of the sigmoid that smooths an error, for each unit of the search's cost
+STEP = 30.0  # the first step's length; it falls evenly to nothing
 DEVIATION_STEP = 0.1  # as a share of that: deviations have the noisiest gradients
 # A step takes a slice of each shard in a group, so it learns from 15 minutes of speech at most.
 SLICES = GROUP_SHARDS = 8
