@@ -36,14 +36,15 @@ class Decoder:
 
 
 class Decoding:
-    def __init__(self, decoder: Decoder) -> None:
+    def __init__(self, decoder: Decoder, *, live: bool = False) -> None:
         self.decoder = decoder
         self.search = Search(decoder.graph, decoder.model.durations, decoder.model.tuning)
         self.speech_start = self.speech_end = 0.0  # seconds
         self._speech = 0.0
         self._frames = 0
-        self._scoring = decoder.model.scorer.start()
-        self._scores: list[np.ndarray] | None = []  # for a second try, while they are few
+        scorer = decoder.model.scorer
+        self._scoring = scorer.start_live() if live else scorer.start()
+        self._scores: list[np.ndarray] | None = None if live else []  # for a second try
 
     @property
     def heard_speech(self) -> bool:

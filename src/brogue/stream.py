@@ -1,5 +1,6 @@
 """One live caller: partial words as they come, and a result when the caller has finished."""
 
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 
 import numpy as np
@@ -31,22 +32,24 @@ class Timeouts:
 
 
 class Stream:
-    """One turn of one caller. Use it from one thread at a time."""
+    """One turn of one caller. Use it from one thread at a time.
+
+    A live search gives the partial words and finds the end of the turn. Then the turn is
+    recognized as a whole, so the result is just what its recording would give.
+    """
 
     def __init__(self, engine: Engine, sample_rate: int, timeouts: Timeouts) -> None:
         front_end = engine.front_end
         self._engine, self._timeouts = engine, timeouts
         self._resampler = Resampler(sample_rate, front_end.sample_rate)
         self._features = LiveFeatures(front_end)
-        self._decoding = Decoding(engine.decoders[0])
+        self._decoding = Decoding(engine.decoders[0], live=True)
         window, self._hop = frame_sizes(front_end)
         self._next_step = STEP_FRAMES * self._hop + window - self._hop
         self._waiting = np.empty(0, np.float32)
         self._heard = 0  # samples
-        self._is_mute = True
-        # Features that depend on the whole turn are only approximate until it ends. Then the
-        # turn is recognized again, to give just what its recording would.
-        self._recording: list[np.ndarray] | None = None if front_end.causal else []
+        self._recording: list[np.ndarray] = []
+        self._checked = 0.0  # the end of the speech that was last found not to be a whole answer
         self._words: tuple[int, tuple[str, ...]] = (0, ())  # with the frames they were found at
         self._result: Result | None = None
 
@@ -77,7 +80,7 @@ class Stream:
             self._take(self._resampler.finish())
         if self._result is None:
             self._hear(self._waiting)
-            self._result = self._conclude()
+            self._result = self._recognize()
         return self._result
 
     def _take(self, samples: np.ndarray) -> None:
@@ -86,29 +89,44 @@ class Stream:
             self._hear(self._waiting[: self._next_step])
             self._waiting = self._waiting[self._next_step :]
             self._next_step = STEP_FRAMES * self._hop
-            if self._has_ended():
-                self._result = self._conclude()
+            self._result = self._ending()
 
     def _hear(self, samples: np.ndarray) -> None:
         self._heard += len(samples)
-        self._is_mute = self._is_mute and not samples.any()
-        if self._recording is not None:
-            self._recording.append(samples)
+        self._recording.append(samples)
         self._decoding.feed(self._features.feed(samples))
 
-    def _has_ended(self) -> bool:
+    def _ending(self) -> Result | None:
+        """The result, if the turn ends here."""
         decoding, timeouts = self._decoding, self._timeouts
         if not decoding.heard_speech:
-            return self.seconds >= timeouts.no_input and not decoding.speech_is_pending()
+            is_late = self.seconds >= timeouts.no_input and not decoding.speech_is_pending()
+            return self._recognize() if is_late else None
         if self.seconds - decoding.speech_start >= timeouts.max_speech:
-            return True
+            return self._recognize()
         quiet = self.seconds - decoding.speech_end
         if quiet < min(timeouts.complete, timeouts.incomplete):
-            return False
+            return None
+        may_be_final = self._checked != decoding.speech_end and self._may_be_final()
+        timeout = timeouts.complete if may_be_final else timeouts.incomplete
+        if quiet < timeout or decoding.speech_is_pending():
+            return None
+        result = self._recognize()
+        if may_be_final and not self._is_final(result.text.split()):
+            self._checked = decoding.speech_end
+            return None
+        return result
+
+    def _may_be_final(self) -> bool:
+        words = self._words_so_far()
+        # The live search can be a word out. But with rejection off, the whole turn would be
+        # forced to fit, and could not tell.
+        near = [words[:-1], words + words[-1:]] if self._engine.threshold else []
+        return any(map(self._is_final, [words, *near]))
+
+    def _is_final(self, words: Sequence[str]) -> bool:
         grammar = self._engine.grammar
-        is_final = grammar is not None and grammar.progress(self._words_so_far()) == "final"
-        timeout = timeouts.complete if is_final else timeouts.incomplete
-        return quiet >= timeout and not decoding.speech_is_pending()
+        return grammar is not None and grammar.progress(words) == "final"
 
     def _words_so_far(self) -> tuple[str, ...]:
         search = self._decoding.search
@@ -117,10 +135,5 @@ class Stream:
             self._words = (search.frames, path.words if path else ())
         return self._words[1]
 
-    def _conclude(self) -> Result:
-        if self._is_mute or self._heard < frame_sizes(self._engine.front_end)[0]:
-            return Result("noinput")
-        if self._recording is not None:
-            return self._engine.recognize(np.concatenate(self._recording))
-        self._decoding.feed(self._features.feed(self._waiting[:0]), last=True)
-        return self._engine.verdict(self._decoding, self._heard)
+    def _recognize(self) -> Result:
+        return self._engine.recognize(np.concatenate(self._recording))

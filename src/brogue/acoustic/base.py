@@ -27,3 +27,6 @@ class Scorer(Protocol):
 
     def start(self, states: np.ndarray | None = None) -> Scoring:
         """Begin a recording. Given `states`, the scores have those columns only."""
+
+    def start_live(self) -> Scoring:
+        """Begin a call. Scores come at most 400 ms late, and may be rougher for it."""

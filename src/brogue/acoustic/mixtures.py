@@ -95,6 +95,9 @@ class Mixtures:
         empty = np.empty((0, self.state_count), np.float32)
         return np.concatenate([empty, *self.start()(features, last=True)])
 
+    def start_live(self) -> Scoring:
+        return self.start()
+
     def start(self, states: np.ndarray | None = None) -> Scoring:
         coefficients, offsets = self.coefficients, self.offsets
         if states is not None:

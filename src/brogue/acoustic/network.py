@@ -1,4 +1,8 @@
-"""A streaming transformer that scores phones, run in int8 by ONNX Runtime."""
+"""A transformer that scores phones, run in int8 by ONNX Runtime.
+
+The same weights listen in two ways. Live, they follow a caller with little look-ahead. Given a
+whole turn they hear each word with the ones after it, and make about half as many errors.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,17 +11,19 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from brogue.acoustic.base import Scoring
 from brogue.features.logmel import BANDS, SILENT
 from brogue.storage import storable
 
-# A frame attends to its own chunk and the few before it, so it looks ahead by under a chunk.
+# Live, a frame attends to its own chunk and the few before it: it looks ahead by under a chunk.
 CHUNK = 32  # frames of features
 PAST_CHUNKS = 6
 STRIDE = 4
 OVERLAP = 3  # frames before a chunk that the convolutions need
 TAIL = 8  # silent frames after the end, where the last phone of a hard-cut word can land
 POSITION_CHUNKS = 93  # Whisper knows 30 s of positions
-BLOCK_CHUNKS = 16
+WINDOW = 48 * CHUNK  # the most heard at once, since attention takes time by its square
+CONTEXT = 4 * CHUNK  # at each inner edge of a window: heard, but scored by the neighbour
 
 
 @storable
@@ -30,8 +36,20 @@ class Network:
     stride: ClassVar[int] = STRIDE
     dimension: ClassVar[int] = BANDS
 
-    def start(self, states: np.ndarray | None = None) -> "_NetworkScoring":
-        return _NetworkScoring(self, states)
+    def start(self, states: np.ndarray | None = None) -> Scoring:
+        return _WholeScoring(self, states)
+
+    def start_live(self) -> Scoring:
+        return _LiveScoring(self)
+
+    def run(
+        self, features: np.ndarray, position: int = 0, memory: list[np.ndarray] | None = None
+    ) -> tuple[np.ndarray, list[np.ndarray]]:
+        """Scores for whole chunks, and each layer's latest keys and values for the next run."""
+        past = dict(zip(self._no_memory, memory, strict=True)) if memory else self._no_memory
+        inputs = {"features": features, "position": np.array(position), **past}
+        scores, *memory = self.session.run(None, inputs)
+        return scores, memory
 
     @cached_property
     def session(self) -> Any:
@@ -44,10 +62,9 @@ class Network:
         return onnxruntime.InferenceSession(self.onnx.tobytes(), options, ["CPUExecutionProvider"])
 
     @cached_property
-    def blank_memory(self) -> dict[str, np.ndarray]:
-        """Keys and values of the time before a recording. The graph masks them out."""
+    def _no_memory(self) -> dict[str, np.ndarray]:
         inputs = (put for put in self.session.get_inputs() if put.name.startswith("past"))
-        return {put.name: np.zeros(put.shape, np.float32) for put in inputs}
+        return {put.name: np.zeros((1, 0, put.shape[2]), np.float32) for put in inputs}
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "session"}
@@ -62,36 +79,46 @@ def end_padding(frames: int) -> int:
     return TAIL + -(frames + TAIL) % CHUNK
 
 
-class _NetworkScoring:
+class _WholeScoring:
+    """Each frame attends to all of its window. Windows overlap, and meet in a gap between words."""
+
     def __init__(self, network: Network, states: np.ndarray | None) -> None:
         self._network = network
         self._columns = slice(None) if states is None else states
-        self._memory = network.blank_memory
-        self._position = 0  # in chunks
-        self._heard = silence(OVERLAP)  # the latest frames that went through the network
-        self._waiting = silence(0)
+        self._waiting = silence(OVERLAP)
+        self._given = 0  # frames of scores at the start of `_waiting` that have been returned
 
     def __call__(self, features: np.ndarray, last: bool) -> Iterator[np.ndarray]:
-        padding = end_padding(len(self._waiting) + len(features)) if last else 0
+        padding = end_padding(len(self._waiting) - OVERLAP + len(features)) if last else 0
         self._waiting = np.concatenate([self._waiting, features, silence(padding)])
-        while len(self._waiting) >= CHUNK:
-            if self._position == POSITION_CHUNKS:
-                self._rewind()
-            room = min(BLOCK_CHUNKS, POSITION_CHUNKS - self._position)
-            frames = min(len(self._waiting) // CHUNK, room) * CHUNK
-            block, self._waiting = self._waiting[:frames], self._waiting[frames:]
-            scores = self._run(np.concatenate([self._heard[-OVERLAP:], block]))
-            self._heard = np.concatenate([self._heard, block])[-OVERLAP - PAST_CHUNKS * CHUNK :]
-            yield scores[:, self._columns]
+        while len(self._waiting) > OVERLAP + WINDOW:
+            scores, _ = self._network.run(self._waiting[: OVERLAP + WINDOW])
+            gap = _quietest(scores[:, 0])
+            yield scores[self._given : gap, self._columns]
+            dropped = (gap * STRIDE - CONTEXT) // CHUNK * CHUNK
+            self._waiting, self._given = self._waiting[dropped:], gap - dropped // STRIDE
+        if last:
+            yield self._network.run(self._waiting)[0][self._given :, self._columns]
 
-    def _rewind(self) -> None:
-        """Out of positions: start again from zero, and hear the last chunks again for context."""
-        self._memory, self._position = self._network.blank_memory, 0
-        self._run(self._heard)
 
-    def _run(self, features: np.ndarray) -> np.ndarray:
-        inputs = {"features": features, "position": np.array(self._position), **self._memory}
-        scores, *memory = self._network.session.run(None, inputs)
-        self._memory = dict(zip(self._memory, memory, strict=True))
-        self._position += len(features) // CHUNK
-        return scores
+def _quietest(blank_scores: np.ndarray) -> int:
+    """A frame among blanks, near the end of a window but with context after it."""
+    first, last = (WINDOW - 2 * CONTEXT) // STRIDE, (WINDOW - CONTEXT) // STRIDE
+    return first + int(np.convolve(blank_scores, np.hanning(9), "same")[first:last].argmax())
+
+
+class _LiveScoring:
+    def __init__(self, network: Network) -> None:
+        self._network = network
+        self._memory: list[np.ndarray] | None = None
+        self._position = 0  # in chunks
+        self._waiting = silence(OVERLAP)
+
+    def __call__(self, features: np.ndarray, last: bool) -> Iterator[np.ndarray]:
+        padding = end_padding(len(self._waiting) - OVERLAP + len(features)) if last else 0
+        self._waiting = np.concatenate([self._waiting, features, silence(padding)])
+        while len(self._waiting) >= OVERLAP + CHUNK:
+            chunk, self._waiting = self._waiting[: OVERLAP + CHUNK], self._waiting[CHUNK:]
+            scores, self._memory = self._network.run(chunk, self._position, self._memory)
+            self._position = (self._position + 1) % POSITION_CHUNKS
+            yield scores

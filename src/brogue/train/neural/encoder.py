@@ -50,8 +50,13 @@ class Encoder(nn.Module):
         self.norm = nn.LayerNorm(width)
         self.output = nn.Linear(width, outputs)
 
-    def forward(self, clips: list[Tensor], first_positions: list[int]) -> tuple[Tensor, ...]:
-        """Log probabilities for each clip, which is OVERLAP frames and then whole chunks."""
+    def forward(
+        self, clips: list[Tensor], first_positions: list[int], live: list[bool]
+    ) -> tuple[Tensor, ...]:
+        """Log probabilities for each clip, which is OVERLAP frames and then whole chunks.
+
+        A live clip is heard as a stream hears it, a chunk at a time; any other, all at once.
+        """
         chunks = [len(clip) // CHUNK for clip in clips]
         hidden = functional.gelu(self.first(torch.cat([_triples(clip, 1) for clip in clips])))
         pieces = hidden.split([len(clip) - 2 for clip in clips])
@@ -64,7 +69,10 @@ class Encoder(nn.Module):
             if number == FINE_LAYERS:
                 hidden = hidden.unflatten(0, (-1, 2)).mean(1)
             frames = len(hidden) // sum(chunks)
-            hidden = layer(hidden, [_visible(count, frames, hidden.device) for count in chunks])
+            masks = [_visible(count, frames, hidden.device) for count in chunks]
+            hidden = layer(
+                hidden, [mask | (not one) for mask, one in zip(masks, live, strict=True)]
+            )
         scores = self.output(self.norm(hidden)).float().log_softmax(-1)
         return scores.split([count * CHUNK // STRIDE for count in chunks])
 

@@ -1,7 +1,7 @@
-"""Turn the encoder into a streaming int8 ONNX graph, and back.
+"""Turn the encoder into an int8 ONNX graph, and back.
 
-Each frame is quantized by its own range, and each chunk attends in a product of one fixed shape.
-So a frame's scores do not depend on how much audio went through the network along with it.
+The frames of one run attend to each other and to what the run before remembered, so the one graph
+hears a chunk or a whole turn. Each frame is quantized by its own range.
 """
 
 from typing import Any
@@ -57,7 +57,7 @@ class _Graph:
         self._weights = weights
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[TensorProto] = []
-        self._memory: list[tuple[str, str, list[int]]] = []  # input, output and shape
+        self._memory: list[tuple[str, str, list[Any]]] = []  # input, output and shape
         self._chunks = self.op("Div", self.op("Squeeze", self._rows("features")), CHUNK)
 
     def op(self, kind: str, *inputs: Any, domain: str | None = None, **attributes: Any) -> str:
@@ -126,29 +126,25 @@ class _Graph:
         return helper.make_model(graph, opset_imports=opsets, ir_version=9)
 
     def _attention(self, projected: str, frames: int) -> str:
-        heads, past = self.width // HEAD_WIDTH, PAST_CHUNKS * frames
-        split = self.op("Reshape", projected, [-1, 3, heads, HEAD_WIDTH])
-        split = self.op("Transpose", split, perm=[1, 2, 0, 3])
-        query, key, value = (self.op("Gather", split, part) for part in range(3))
-        starts = self.op("Range", 0, self.op("Mul", self._chunks, frames), frames)
-        windows = self.op("Add", self.op("Unsqueeze", starts, [1]), np.arange(past + frames))
-        key, value = (self._remembered(part, windows, heads, past) for part in (key, value))
-        query = self.op("Reshape", query, [heads, -1, frames, HEAD_WIDTH])
-        scale = HEAD_WIDTH**-0.5
-        affinity = self.op("FusedMatMul", query, key, domain=MICROSOFT, transB=1, alpha=scale)
-        unheard = self.op("Less", self.op("Add", windows, self.op("Mul", "position", frames)), past)
-        mask = self.op("Where", unheard, np.float32(-1e4), np.float32(0))
-        weights = self.op("Softmax", self.op("Add", affinity, self.op("Unsqueeze", mask, [1])))
-        attended = self.op("Reshape", self.op("MatMul", weights, value), [heads, -1, HEAD_WIDTH])
-        return self.op("Reshape", self.op("Transpose", attended, perm=[1, 0, 2]), [-1, self.width])
+        batch = self.op("Unsqueeze", projected, [0])
+        query, key, value = (
+            self.op("Slice", batch, [part * self.width], [(part + 1) * self.width], [2])
+            for part in range(3)
+        )
+        key, value = (self._remembered(part, PAST_CHUNKS * frames) for part in (key, value))
+        heads = self.width // HEAD_WIDTH
+        attended = self.op(
+            "MultiHeadAttention", query, key, value, domain=MICROSOFT, num_heads=heads
+        )
+        return self.op("Squeeze", attended, [0])
 
-    def _remembered(self, new: str, windows: str, heads: int, past: int) -> str:
-        """Each chunk's window on the old and new keys or values. The latest are kept for later."""
+    def _remembered(self, new: str, frames: int) -> str:
+        """The old keys or values and then the new. The latest `frames` are kept for later."""
         name = f"past{len(self._memory)}"
         known = self.op("Concat", name, new, axis=1)
-        latest = self.op("Slice", known, [-past], [np.iinfo(np.int64).max], [1])
-        self._memory.append((name, latest, [heads, past, HEAD_WIDTH]))
-        return self.op("Gather", known, windows, axis=1)
+        latest = self.op("Slice", known, [-frames], [np.iinfo(np.int64).max], [1])
+        self._memory.append((name, latest, [1, None, self.width]))
+        return known
 
     def _rows(self, matrix: str) -> str:
         return self.op("Shape", matrix, end=1)

@@ -20,12 +20,13 @@ log = logging.getLogger(__name__)
 Loss = Callable[[tuple[Tensor, ...], list[Example]], Tensor]
 CHECKPOINT_STEPS = 100
 AVERAGE_EVERY = 10
+LIVE_SHARE = 0.3  # of the clips
 
 
 @dataclass(frozen=True)
 class Schedule:
     steps: int
-    rate: float = 7e-5  # much more, and the encoder forgets the accents that it knows
+    rate: float = 4e-5  # much more, and the encoder forgets the accents that it knows
     output_rate: float = 1.5e-3
     batch_seconds: float = 40
     seed: int = 0
@@ -87,13 +88,14 @@ def _forward(
 ) -> tuple[Tensor, ...]:
     device = encoder.output.bias.device
     clips = [torch.from_numpy(example.features).to(device) for example in batch]
-    # Half the clips start late, as speech does in a long call.
+    live = rng.random(len(clips)) < LIVE_SHARE
+    # Half the live clips start late, as speech does in a long call.
     room = [max(1, POSITION_CHUNKS - len(clip) // CHUNK) for clip in clips]
-    positions = rng.integers(room) * (rng.random(len(room)) < 0.5) * (CHUNK // 2)
+    positions = rng.integers(room) * live * (rng.random(len(room)) < 0.5) * (CHUNK // 2)
     # Without hardware for it, bfloat16 is slower than single precision.
     native = device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
     with torch.autocast(device.type, torch.bfloat16, enabled=native):
-        return encoder(clips, positions.tolist())
+        return encoder(clips, positions.tolist(), live.tolist())
 
 
 @torch.no_grad()
