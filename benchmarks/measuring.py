@@ -45,8 +45,12 @@ def on_cores(count: int) -> Iterator[None]:
 
 
 def cpu_seconds(process: psutil.Process) -> float:
-    """With that of the children that it has waited for."""
-    return float(sum(process.cpu_times()[:4]))
+    return sum(sum(one.cpu_times()[:4]) for one in _with_children(process))
+
+
+def _with_children(process: psutil.Process) -> list[psutil.Process]:
+    """A server compiles a long phrase list in a process of its own."""
+    return [process, *process.children()]
 
 
 def peak_megabytes(process: psutil.Process) -> float:
@@ -64,7 +68,7 @@ def timed(work: Work, worker: psutil.Process, repeat: bool) -> Cost:
         work()
         laps.append(time.perf_counter() - began)
     cpu = (cpu_seconds(worker) - cpu_before) / len(laps)
-    return Cost(median(laps), cpu, peak_megabytes(worker))
+    return Cost(median(laps), cpu, sum(map(peak_megabytes, _with_children(worker))))
 
 
 def in_python(prepare: Callable[[], Work], repeat: bool) -> Cost:
