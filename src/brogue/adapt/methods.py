@@ -53,10 +53,12 @@ class Adapter:
     def pdts(self, *, varies_words: bool = True, reshape: Reshape = specialized) -> Model:
         """The options are for measuring what each part buys."""
         model, corpus = self._varied if varies_words else (self._regressed, self._realigned)
+        # Half of the adapting comes first, or each side of a new question would hear too little.
+        model = map_adapted(model, corpus, 2 * TAU, passes=1)
         if not self.is_narrow:
             old_tree, model = model.tree, reshape(model, corpus)
             corpus = retied(corpus, old_tree, model.tree)
-        model = map_adapted(model, corpus, TAU, PASSES_AFTER_MLLR)
+        model = map_adapted(model, corpus, 2 * TAU, PASSES_AFTER_MLLR)
         return self._guarded(with_accent_gaussians(model, corpus))
 
     def _guarded(self, adapted: Model) -> Model:

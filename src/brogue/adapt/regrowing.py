@@ -11,7 +11,8 @@ from brogue.hmm.tree import Branch, ContextTree, Node, Question, leaves, with_le
 NATIVE_WEIGHT = 0.3  # of a frame of the training data, against one of the new speech
 LEAST_NEW_FRAMES = 100  # a node that hears fewer is left as it is
 LEAST_FRAMES = 40  # on each side of a new question
-LEAST_GAIN = 80.0  # nats that a new question must gain, beyond any that it replaces
+LEAST_GAIN = 80.0  # nats that a new question must gain
+PRUNING_GAIN = 300.0  # beyond the question that it replaces, whose leaves' Gaussians are lost
 
 
 class Evidence(NamedTuple):
@@ -49,7 +50,7 @@ class Regrower:
     def _still_serves(self, question: Question, pooled: Cluster) -> bool:
         sides = np.array([side.frames.sum(axis=0) for side in self._grower.split(pooled, question)])
         gain = entropy(sides.sum(axis=0)) - entropy(sides).sum()
-        return bool(self._grower.best_split(pooled)[0] < gain + LEAST_GAIN)
+        return bool(self._grower.best_split(pooled)[0] < gain + PRUNING_GAIN)
 
     def _pooled(self, evidence: Evidence) -> Cluster:
         native, new = evidence
