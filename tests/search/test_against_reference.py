@@ -1,5 +1,6 @@
 """The compiler and the search together, against trying every string with a textbook Viterbi."""
 
+import tracemalloc
 from dataclasses import replace
 from itertools import count, product
 
@@ -176,3 +177,23 @@ def test_too_few_frames_reach_no_end():
     search = Search(graph, durations, EXHAUSTIVE)
     search.advance(scores)
     assert search.finish() == []
+
+
+def test_a_long_search_keeps_its_best_path_and_gives_up_alternatives(monkeypatch):
+    _, tree, durations, scores = random_problem(1, frames=20_000)
+    graph = compile_graph(WordAutomaton.loop(list(SPELLINGS)), LEXICON, tree)
+
+    def best_and_peak_bytes():
+        tracemalloc.start()
+        search = Search(graph, durations, Tuning(1.0, 1.0, beam=20, lattice_beam=10))
+        for block in np.array_split(scores, 100):
+            search.advance(block)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return search.finish()[0].words, peak
+
+    words, unlimited = best_and_peak_bytes()
+    monkeypatch.setattr("brogue.search.search.MOST_KEPT_LINKS", 1000)
+    same_words, limited = best_and_peak_bytes()
+    assert same_words == words
+    assert limited < unlimited / 3

@@ -12,10 +12,21 @@ from typer.testing import CliRunner
 
 from brogue import BrogueError, Recognizer
 from brogue.cli import app
+from brogue.corpus import read_corpus
 from brogue.hmm.context import CENTRE, LEFT
 from brogue.hmm.tree import Branch
 from brogue.model import load_model
-from tests.fixtures.tones import RATE, WORDS, speak, write_clip, write_corpus, write_manifest
+from brogue.train.phones import train_phones
+from brogue.workspace import Workspace
+from tests.fixtures.tones import (
+    LEXICON,
+    RATE,
+    WORDS,
+    speak,
+    write_clip,
+    write_corpus,
+    write_manifest,
+)
 
 
 def brogue(*arguments):
@@ -52,6 +63,7 @@ def test_it_leaves_a_model_that_recognizes_a_word_list_and_nothing_else(trained)
     samples, _ = speak(["toss", "tia"], np.random.default_rng(5))
     recognizer = Recognizer(trained, ["toss tia", "toss oat", "sit tia", "sto"])
     assert recognizer.recognize(samples, RATE).text == "toss tia"
+    assert Recognizer(trained, "words").recognize(samples, RATE).text == "toss tia"
     assert recognizer.sample_rate == RATE
     assert list(trained.parent.iterdir()) == [trained]
 
@@ -123,7 +135,18 @@ def test_english_needs_no_lexicon_and_shortfalls_are_named(tmp_path, caplog):
     brogue("train", "phones", write_manifest(tmp_path / "m.jsonl", rows), "--out", tmp_path / "m")
     assert "1 left out" in caplog.text and "m.jsonl:7" in caplog.text
     assert "rare phones: AA" in caplog.text
-    assert "zebra" in load_model(tmp_path / "m").lexicon
+    lexicon = load_model(tmp_path / "m").lexicon
+    assert "zebra" in lexicon and set(lexicon.entries) == {"sat", "sit", "oat"}
+
+
+def test_recordings_too_long_for_a_flat_start_are_pointed_out(tmp_path, caplog):
+    row, _ = write_clip(tmp_path / "long.wav", WORDS * 23, np.random.default_rng(0))
+    train_phones(
+        read_corpus(write_manifest(tmp_path / "m.jsonl", [row])),
+        Workspace(tmp_path),
+        lexicon=LEXICON,
+    )
+    assert "recordings of over 60 s" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -47,7 +46,7 @@ class Alignment:
     def aligned(self) -> np.ndarray:
         return self.visits.lengths > 0
 
-    @cached_property
+    @property
     def states(self) -> np.ndarray:
         """The state of every frame, or -1 in an utterance that failed."""
         return self.by_frame(self.visits.values)

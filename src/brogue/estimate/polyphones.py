@@ -1,7 +1,8 @@
 """Counting polyphones on shared codebooks, and the mixtures that a leaf starts from."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import partial, reduce
+from operator import add
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from brogue.estimate.projection import rows_by_class
 from brogue.estimate.shard import Shard
 from brogue.hmm.polyphones import SHARES_PER_FRAME, PolyphoneCounts
 from brogue.hmm.tree import ContextTree
-from brogue.parallel import total
+from brogue.parallel import each
 
 
 def roots_of(tree: ContextTree) -> np.ndarray:
@@ -23,7 +24,13 @@ def gather_polyphones(
     tree: ContextTree, codebooks: Mixtures, corpus: Sequence[Shard]
 ) -> PolyphoneCounts:
     """Count a corpus that is aligned in the states of `tree`."""
-    return total(partial(_gather, tree, codebooks), corpus, label="Counting polyphones")
+    # Adding sorts both sides, so add sums of like size, and not each shard to all before it.
+    sums: list[PolyphoneCounts] = []
+    for counts in each(partial(_gather, tree, codebooks), corpus, label="Counting polyphones"):
+        while sums and len(sums[-1].shares) < 2 * len(counts.shares):
+            counts += sums.pop()
+        sums.append(counts)
+    return reduce(add, reversed(sums))
 
 
 def count_polyphones(

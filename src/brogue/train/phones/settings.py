@@ -6,12 +6,19 @@ import numpy as np
 
 from brogue.search import Tuning
 
-TUNING = Tuning(1 / 19, 0.3, word_cost=1.0, beam=10.5, max_active=3500, lattice_beam=4.0)
+TUNING = Tuning(
+    acoustic_scale=1 / 16,
+    duration_scale=0.3,
+    word_cost=1.3,
+    beam=11.5,
+    max_active=3500,
+    lattice_beam=4.0,
+    margins=(-0.007, 0.007),  # a frame stands for the middle of its 25 ms window
+)
 
 FRAMES_PER_STATE = 600
 STATES_PER_ROOT_FRAME = 1.5  # past two hours, tied states grow as the square root of the data
-FRAMES_PER_GAUSSIAN = 80
-MOST_GAUSSIANS = 24  # in the average state, however much data there is
+GAUSSIANS_PER_ROOT_FRAME = 18
 LEAST_FRAMES = 20  # for each Gaussian of a rare state
 OCCUPANCY_POWER = 0.4
 
@@ -24,6 +31,7 @@ class Settings:
     vtln: bool = True
     lda: bool = True
     mllt: bool = True
+    smoothing: bool = True
     polyphones: bool = True  # or triphones, whose tree asks only about the two neighbours
 
     def state_count(self, frames: float) -> int:
@@ -34,7 +42,7 @@ class Settings:
     def mixture_sizes(self, occupancy: np.ndarray) -> np.ndarray:
         if self.gaussians:
             return np.full(len(occupancy), self.gaussians)
-        budget = min(occupancy.sum() / FRAMES_PER_GAUSSIAN, MOST_GAUSSIANS * len(occupancy))
+        budget = GAUSSIANS_PER_ROOT_FRAME * occupancy.sum() ** 0.5
         claims = occupancy**OCCUPANCY_POWER
         return supported(budget * claims / claims.sum(), occupancy)
 

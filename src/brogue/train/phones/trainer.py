@@ -11,6 +11,7 @@ import numpy as np
 from brogue.corpus import Utterance
 from brogue.errors import BrogueError, some
 from brogue.estimate.shard import unaligned
+from brogue.estimate.smoothing import smoothed
 from brogue.lexicon import Lexicon
 from brogue.model import Model
 from brogue.parallel.blas import one_blas_thread
@@ -25,6 +26,7 @@ from brogue.workspace import Workspace, identity
 FIRST_MINUTES = 70  # for the models that only align the corpus for the last one
 FIRST_GAUSSIANS = 4
 RARE_PHONE_FRAMES = 100
+LONG_SECONDS = 60  # a flat start spreads the words evenly, which says little of a longer recording
 
 log = logging.getLogger(__name__)
 
@@ -49,6 +51,7 @@ def train_phones(
     utterances = sorted(utterances, key=lambda utterance: zlib.crc32(ascii(utterance.id).encode()))
     rate = corpus_rate(utterances) if sample_rate is None else sample_rate
     check_sample_rate(rate)
+    _warn_of_long_recordings(utterances)
 
     steps = workspace.inside(identity(utterances), rate, settings.vtln)
     with one_blas_thread:
@@ -58,24 +61,37 @@ def train_phones(
     report_unaligned(unaligned(stage.shards))
     _report_shortfalls(stage, settings)
     about = {"kind": "tied polyphone states", **corpus_facts(utterances)}
-    return replace(stage.model, lexicon=lexicon, about=about)
+    return replace(stage.model, about=about)
 
 
 def _train_stages(stage: Stage, settings: Settings, steps: Workspace) -> Stage:
-    small = replace(settings, states=None, gaussians=FIRST_GAUSSIANS)
+    small = Settings(gaussians=FIRST_GAUSSIANS)
     first = stage.sample(FIRST_MINUTES).then(steps, "monophones", train_monophones)
-    steps = steps.inside(small)
     first = first.then(steps, "first tree", partial(_first_tree, small))
     stage = replace(stage, model=first.model).then(steps, "alignment", Stage.realigned)
+    steps = steps.inside(settings.lda, settings.mllt, settings.polyphones)
     stage = stage.then(steps, "contexts", partial(count_contexts, settings=settings))
-    steps = steps.inside(settings)
-    stage = stage.then(steps, "tree", lambda untied: tie_states(untied, settings).reestimated(4))
-    return stage.then(steps, "mixtures", lambda tied: tied.realigned().reestimated(3))
+    steps = steps.inside(settings.states, settings.gaussians)
+    stage = stage.then(steps, "tree", lambda untied: tie_states(untied, settings).reestimated(5))
+    stage = stage.then(steps, "mixtures", lambda tied: tied.realigned().reestimated(4))
+    if not settings.smoothing:
+        return stage
+    return stage.with_model(scorer=smoothed(stage.model.mixtures, stage.occupancy))
 
 
 def _first_tree(settings: Settings, stage: Stage) -> Stage:
     tied = tie_states(count_contexts(stage, settings), settings)
     return tied.reestimated(3).realigned().reestimated(2)
+
+
+def _warn_of_long_recordings(utterances: Sequence[Utterance]) -> None:
+    seconds = np.array([utterance.duration for utterance in utterances])
+    if seconds[seconds > LONG_SECONDS].sum() > seconds.sum() / 2:
+        log.warning(
+            "Most of the audio is in recordings of over %d s, which train badly: list each "
+            "sentence with its own start and end, as `brogue align` can find them",
+            LONG_SECONDS,
+        )
 
 
 def _report_shortfalls(stage: Stage, settings: Settings) -> None:
