@@ -13,14 +13,26 @@ from pathlib import Path
 from brogue.align import Aligned, align_corpus
 from brogue.corpus import Utterance
 from brogue.lexicon import Lexicon
-from brogue.model import load_model
+from brogue.lexicon.lexicon import Pronunciation
+from brogue.model import Model, load_model
 from brogue.train.neural.examples import Source
 from brogue.train.neural.trainer import train_neural
 from brogue.workspace import workspace_for
+from recipes.calibration import calibrated_on_calls
 from recipes.corpora import is_digits, read_corpora
 
-STEPS = 6000
+STEPS = 5500
 SHORTEST_DIGIT = 0.2  # seconds; a shorter one is too slurred to stand alone
+
+# T R IY for "three" is left out: it would make "tree" a number.
+ACCENTED = {
+    "zero": ["JH IY R OW"],
+    "one": ["V AH N"],
+    "three": ["S R IY"],
+    "four": ["F OW", "F AO"],
+}
+ACCENT_COST = 1.0
+OH_COST = 1.0  # one phone long, it is inside many other words
 
 
 def single_digits(strings: list[Utterance]) -> list[Utterance]:
@@ -64,6 +76,19 @@ def sources(train: dict[str, list[Utterance]]) -> list[Source]:
     ]
 
 
+def with_accents(model: Model) -> Model:
+    entries = {
+        word: (*model.lexicon.pronunciations(word), *(_said(way, ACCENT_COST) for way in ways))
+        for word, ways in ACCENTED.items()
+    }
+    entries["oh"] = (_said("OW", OH_COST),)
+    return replace(model, lexicon=replace(model.lexicon, entries=entries))
+
+
+def _said(phones: str, cost: float) -> Pronunciation:
+    return Pronunciation(tuple(phones.split()), cost)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("corpora", "synthetic", "out"):
@@ -73,7 +98,7 @@ def main() -> None:
     corpora = read_corpora(options.corpora, options.synthetic)
     with workspace_for(options.out) as workspace:
         model = train_neural(sources(corpora.train), Lexicon(english=True), workspace, STEPS)
-        model.save(options.out)
+        calibrated_on_calls(with_accents(model), corpora).save(options.out)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from brogue.graph.graph import NO_WORD
 from brogue.language.grammar import Grammar, Reading
 from brogue.result import Alternative, Result, Word
 from brogue.search import Path
+from brogue.search.confidence import evidence
 
 # What a string pays for being one that the grammar refuses: the wrong length, or a bad check digit.
 # It is small, so an answer that fits wins only when the audio leaves real doubt.
@@ -29,6 +30,11 @@ class Candidate:
     def text(self) -> str:
         assert self.reading is not None
         return " ".join(self.path.words[index] for index in self.reading.answer)
+
+    @property
+    def evidence(self) -> np.ndarray:
+        assert self.reading is not None
+        return evidence(self.path, self.posterior, self.reading.costs)
 
 
 def candidates(paths: list[Path], grammar: Grammar | None) -> list[Candidate]:
@@ -58,7 +64,7 @@ def verdict(
     best = ranked[0]
     if best.reading is None or not best.path.words or (threshold and not best.passes_check):
         return Result(refusal, accent=accent)
-    confidence = calibration.chance(best.path, best.posterior)
+    confidence = calibration.chance(best.evidence)
     if confidence < threshold:
         return Result(refusal, confidence=confidence, accent=accent)
 
@@ -83,7 +89,7 @@ def verdict(
 
 
 def _verbatim(words: tuple[str, ...]) -> Reading:
-    return Reading(" ".join(words), tuple(range(len(words))))
+    return Reading(" ".join(words), tuple(range(len(words))), (0.0,) * len(words))
 
 
 def _words(

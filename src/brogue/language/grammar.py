@@ -34,6 +34,7 @@ MOST_NEAR_MISS_WORDS = 100
 class Reading(NamedTuple):
     value: str
     answer: tuple[int, ...]  # the places of the words that are not fillers
+    costs: tuple[float, ...]  # what the grammar charges for each word
 
 
 class Grammar:
@@ -91,10 +92,12 @@ class Grammar:
             return None
         answer = [words[place] for place in places]
         if self._kind.value:
-            return Reading(self._kind.value(answer), places)
+            return Reading(self._kind.value(answer), places, parse.word_costs())
         tags = parse.tags()
         are_symbols = tags and all(tag.isdigit() or len(set(tag)) == 1 for tag in tags)
-        return Reading(("" if are_symbols else " ").join(tags or answer), places)
+        return Reading(
+            ("" if are_symbols else " ").join(tags or answer), places, parse.word_costs()
+        )
 
     def _lay_out(self, answer: Expansion) -> Transducer:
         openers = self._kind.openers

@@ -49,6 +49,11 @@ class Parse(NamedTuple):
         places = (step.place for step in self._steps() if not step.arc.is_filler)
         return tuple(place for place in places if place is not None)
 
+    def word_costs(self) -> tuple[float, ...]:
+        """Each word's cost, with that of the free arcs before it."""
+        paid = [step.cost for step in self._steps() if step.place is not None]
+        return tuple(after - before for before, after in itertools.pairwise([0.0, *paid]))
+
     def _steps(self) -> list["Parse"]:
         steps = [self]
         while steps[-1].before:

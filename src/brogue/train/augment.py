@@ -84,12 +84,12 @@ def through_codec(samples: np.ndarray, codec: str) -> np.ndarray:
         return decoded.read(len(samples), dtype="float32")
 
 
-def trim(samples: np.ndarray, depth_db: float = 30) -> np.ndarray:
-    """Drop the quiet before and after a word."""
+def trim(samples: np.ndarray, depth_db: float = 30, margin: int = 3) -> np.ndarray:
+    """Drop the quiet before and after a word, but for `margin` frames."""
     hop = RATE // 100
     power = np.add.reduceat(samples**2, np.arange(0, len(samples), hop))
     loud = np.flatnonzero(power >= power.max() * 10 ** (-depth_db / 10))
-    return samples[max(loud[0] - 3, 0) * hop : (loud[-1] + 4) * hop]
+    return samples[max(loud[0] - margin, 0) * hop : (loud[-1] + 1 + margin) * hop]
 
 
 def string_together(words: Sequence[np.ndarray], rng: np.random.Generator) -> np.ndarray:

@@ -7,6 +7,7 @@ at another speed in noise, and heard through word lists that lack what was said,
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from brogue.language.grammar import Grammar
 from brogue.model import Model
 from brogue.parallel import each
 from brogue.ragged import Ragged
-from brogue.search.confidence import DOUBTS, Calibration, evidence
+from brogue.search.confidence import DOUBTS, Calibration
 from brogue.train.augment import add_noise, change_speed
 from brogue.verdict import candidates
 
@@ -37,14 +38,17 @@ class Observation:
     weight: float
 
 
-def calibrated(model: Model, utterances: Sequence[Utterance]) -> Model:
+def calibrated(
+    model: Model, utterances: Sequence[Utterance], observed: Sequence[Observation] = ()
+) -> Model:
+    """Fit on trials made from the utterances, and on any that were `observed` elsewhere."""
     spoken = [utterance for utterance in utterances if utterance.words]
     vocabulary = sorted({word for one in spoken for word in one.words if word in model.lexicon})
     known = set(vocabulary)
     usable = [utterance for utterance in spoken if known.issuperset(utterance.words)]
     clips = list(enumerate(usable[:: max(1, len(usable) // CLIPS)]))
     found = each(partial(_trials, model, vocabulary), clips, label="Calibrating confidence")
-    return replace(model, calibration=fit_calibration([one for some in found for one in some]))
+    return replace(model, calibration=fit_calibration([*observed, *chain.from_iterable(found)]))
 
 
 def observe(
@@ -54,9 +58,7 @@ def observe(
     ranked = candidates(decoding.paths, grammar)
     if not (ranked and decoding.heard_speech and (best := ranked[0]).reading):
         return []
-    return [
-        Observation(evidence(best.path, best.posterior), best.reading.value == expected, weight)
-    ]
+    return [Observation(best.evidence, best.reading.value == expected, weight)]
 
 
 def fit_calibration(observations: Sequence[Observation]) -> Calibration:

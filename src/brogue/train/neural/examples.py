@@ -16,6 +16,8 @@ from brogue.workspace import Workspace
 
 MOST_JOINED = 9  # words
 JOINED_WORD_SECONDS = 0.7  # with its pause
+ALONE_SHARE = 0.3  # of the draws from words to be joined
+GATED_SHARE = 0.35  # of single words: cut down to their loud part, as a voice detector may
 NOT_SPEECH_SHARE = 0.02  # of the audio: tones, tunes and silence
 
 
@@ -58,7 +60,10 @@ class Examples:
         examples = []
         while seconds > 0:
             samples, words = self._draw(rng)
-            features = LogMel()(self._telephone(samples, self._noises, rng))
+            samples = self._telephone(samples, self._noises, rng)
+            if len(words) == 1 and rng.random() < GATED_SHARE:
+                samples = augment.trim(samples, rng.uniform(10, 28), margin=rng.integers(2))
+            features = LogMel()(samples)
             examples.append(Example(padded(_masked(_stretched(features, rng), rng)), words))
             seconds -= len(examples[-1].features) / 100
         return examples
@@ -69,7 +74,7 @@ class Examples:
             return not_speech(rng), ()
         source, chances = self._sources[number], self._chances[number]
         picks = rng.choice(len(chances), 1, p=chances)
-        if source.joined:
+        if source.joined and rng.random() > ALONE_SHARE:
             # About half the words after the first are in its voice.
             voice = chances * (self._speakers[number] == self._speakers[number][picks[0]])
             mixed = (chances + voice / voice.sum()) / 2
@@ -85,7 +90,7 @@ def padded(features: np.ndarray) -> np.ndarray:
 
 def _usual_seconds(source: Source) -> float:
     if source.joined:
-        return (1 + MOST_JOINED) / 2 * JOINED_WORD_SECONDS
+        return (1 + (1 - ALONE_SHARE) * (MOST_JOINED - 1) / 2) * JOINED_WORD_SECONDS
     return float(np.mean([utterance.duration for utterance in source.utterances]))
 
 

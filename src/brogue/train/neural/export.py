@@ -20,8 +20,8 @@ WEIGHT_RANGE = 64
 MICROSOFT = "com.microsoft"
 
 
-def export(encoder: Encoder, columns: list[int]) -> Network:
-    """Tied state i gets the encoder's output number `columns[i]`."""
+def export(encoder: Encoder, columns: list[int], blank_penalty: float = 0.0) -> Network:
+    """Tied state i gets the encoder's output number `columns[i]`. The last output is the blank."""
     weights = {name: weight.numpy() for name, weight in encoder.state_dict().items()}
     graph = _Graph(weights)
     hidden = graph.op("Gelu", graph.linear(graph.triples("features", 1), "first"))
@@ -35,6 +35,8 @@ def export(encoder: Encoder, columns: list[int]) -> Network:
             hidden, f"layers.{number}", CHUNK // (2 if number < FINE_LAYERS else 4)
         )
     scores = graph.op("LogSoftmax", graph.linear(graph.norm(hidden, "norm"), "output"))
+    penalties = np.float32([0] * (len(weights["output.bias"]) - 1) + [blank_penalty])
+    scores = graph.op("Sub", scores, penalties)
     serialized = graph.finish(graph.op("Gather", scores, columns, axis=1)).SerializeToString()
     parameters = sum(weight.size for weight in weights.values())
     return Network(np.frombuffer(serialized, np.uint8), len(columns), parameters)

@@ -19,6 +19,8 @@ TUNING = Tuning(
 )
 # A blank costs a little more inside a word than as silence, so a pause belongs to no word.
 BLANK_COST = 0.04
+# The network says blank when it is unsure, which would drop words.
+BLANK_PENALTY = 1.0
 
 
 def neural_model(encoder: Encoder, lexicon: Lexicon) -> Model:
@@ -28,7 +30,7 @@ def neural_model(encoder: Encoder, lexicon: Lexicon) -> Model:
     stay = np.zeros((tree.state_count, 1), np.float32)
     stay[-2:] = BLANK_COST
     blank = len(phones)
-    network = export(encoder, [blank, *range(len(phones)), blank, blank])
+    network = export(encoder, [blank, *range(len(phones)), blank, blank], BLANK_PENALTY)
     return Model(LogMel(), tree, Durations(stay, np.zeros_like(stay)), network, lexicon, TUNING)
 
 
