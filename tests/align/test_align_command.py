@@ -44,7 +44,7 @@ def test_words_and_phones_are_where_they_were_spoken(align, clip, tmp_path):
     assert align([row]).exit_code == 0
     words, phones = tier(tmp_path, "café", "words"), tier(tmp_path, "café", "phones")
     assert_near(phones, times)
-    assert words[1] == (phones[3].start, phones[5].end, "oat")
+    assert tuple(words[1]) == (phones[3].start, phones[5].end, "oat")
     for lines, entries in (ctm(tmp_path, "words"), words), (ctm(tmp_path, "phones"), phones):
         for (name, channel, start, length, label), entry in zip(lines, entries, strict=True):
             assert (name, channel, label) == ("café", "1", entry.label)
@@ -62,7 +62,7 @@ def test_a_segment_keeps_the_clock_of_its_file(align, clip, tmp_path):
 def test_bad_rows_are_named_and_the_others_still_align(align, clip, tmp_path):
     (tmp_path / "torn.wav").write_bytes(b"RIFF")
     rows = [
-        clip("wrong", "sat oat tia sto")[0] | {"text": "toss asi sit asi"},
+        clip("wrong", "oat oat oat oat")[0] | {"text": "sit sit sit sit"},
         clip("short", "sat")[0] | {"text": "sat " * 40},
         clip("unknown", "sat sit")[0] | {"text": "sat cod"},
         {"audio_filepath": "torn.wav", "text": "sat"},

@@ -43,6 +43,8 @@ def test_a_tone_crosses_zero_twice_a_cycle():
 
 def test_loudness_changes_nothing_and_the_channel_little():
     front_end, samples = Mfcc(), np.tile(vowels(), 4)
+    # A band that is down at the floor does not follow the channel, so fill them all.
+    samples += np.random.default_rng(1).normal(0, 0.02, len(samples)).astype(np.float32)
     muffled = lfilter([1, 0.7], [1], samples).astype(np.float32)
     np.testing.assert_allclose(front_end(samples / 50), front_end(samples), atol=1e-2)
     raw = front_end.static(muffled) - front_end.static(samples)

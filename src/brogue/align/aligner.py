@@ -14,11 +14,12 @@ from brogue.graph import Graph
 from brogue.language.automaton import WordAutomaton
 from brogue.model import Model
 from brogue.parallel import each
-from brogue.search import Path, Search
+from brogue.search import Path, Search, Tuning
 
 BATCH_SECONDS = 120  # of audio whose transcripts are compiled together
-# Wide enough to outlast a sentence that the transcript lacks. The limit on tokens bounds the time.
-BEAM, MAX_ACTIVE = 400.0, 1500
+# Beams and most tokens. A stretch that fits badly may be only where the first search lost its
+# place, so the second is wide enough to find it again after sentences that one side lacks.
+LIMITS = ((400.0, 1500), (1e5, 12_000))
 
 
 @dataclass(frozen=True)
@@ -62,10 +63,10 @@ def _align(model: Model, graph: Graph, start: int, utterance: Utterance, force: 
     if not utterance.words:
         return Aligned(utterance, [], [])
     features = model.front_end(utterance.samples(model.front_end.sample_rate))
-    path, fit = _search(model, graph, start, features)
+    path, fit = _best_path(model, graph, start, features)
     if fit.is_bad and not force:
         raise BrogueError("the transcript does not fit the audio: correct it, or use --force")
-    stretches = fit.bad_stretches(model.frame_seconds) + utterance.start
+    stretches = fit.bad_stretches() + utterance.start
     places = some(f"{begin:.0f}–{end:.0f} s" for begin, end in stretches)
     complaint = f"aligned, but check the transcript at {places}" if places else None
     return Aligned(
@@ -73,8 +74,22 @@ def _align(model: Model, graph: Graph, start: int, utterance: Utterance, force: 
     )
 
 
-def _search(model: Model, graph: Graph, start: int, features: np.ndarray) -> tuple[Path, Fit]:
-    tuning = replace(model.tuning, beam=BEAM, max_active=MAX_ACTIVE, lattice_beam=0.0)
+def _best_path(model: Model, graph: Graph, start: int, features: np.ndarray) -> tuple[Path, Fit]:
+    for beam, max_active in LIMITS:
+        tuning = replace(model.tuning, beam=beam, max_active=max_active, lattice_beam=0.0)
+        found = _search(model, graph, start, features, tuning)
+        if found and not len(found[1].bad_stretches()):
+            break
+    if not found:
+        raise BrogueError(
+            "the audio ends before the transcript does: check that they belong together"
+        )
+    return found
+
+
+def _search(
+    model: Model, graph: Graph, start: int, features: np.ndarray, tuning: Tuning
+) -> tuple[Path, Fit] | None:
     search = Search(graph, model.durations, tuning, start=start, traces_states=True)
     decoy = Search(graph, model.durations, replace(model.tuning, lattice_beam=0.0), start=start)
     swapped = decoy_states(model.tree)
@@ -82,8 +97,4 @@ def _search(model: Model, graph: Graph, start: int, features: np.ndarray) -> tup
         search.advance(scores)
         decoy.advance(scores[:, swapped])
     paths, decoy_path = search.finish(), decoy.best_so_far()
-    if not (paths and decoy_path):
-        raise BrogueError(
-            "the audio ends before the transcript does: check that they belong together"
-        )
-    return paths[0], Fit.of(paths[0], decoy_path)
+    return (paths[0], Fit.of(model, paths[0], decoy_path)) if paths and decoy_path else None

@@ -9,33 +9,36 @@ from typing import NamedTuple
 
 import numpy as np
 
+from brogue.acoustic.mixtures import Mixtures
+from brogue.acoustic.network import Network
 from brogue.estimate.projection import rows_by_class
 from brogue.hmm.tree import ContextTree
+from brogue.model import Model
 from brogue.search import Path
 
-WORST_SHARE = 0.7  # of the decoy's cost
+# Of the decoy's cost. Gaussians pay for an accent even on the right words; a network hardly does.
+WORST_SHARE: dict[type, float] = {Mixtures: 0.78, Network: 0.65}
 SLACK = 3.0  # so that a pause, where both cost next to nothing, is no misfit
 WINDOW_SECONDS = 5.0
 
 
 class Fit(NamedTuple):
-    """What the two paths have cost by each frame."""
-
-    own: np.ndarray
-    decoy: np.ndarray
+    excess: np.ndarray  # what the path has cost by each frame, beyond what right words may
+    frame_seconds: float
 
     @classmethod
-    def of(cls, path: Path, decoy: Path) -> "Fit":
-        return cls(_running_cost(path), _running_cost(decoy))
+    def of(cls, model: Model, path: Path, decoy: Path) -> "Fit":
+        allowed = WORST_SHARE[type(model.scorer)] * _running_cost(decoy)
+        return cls(_running_cost(path) - allowed, model.frame_seconds)
 
     @property
     def is_bad(self) -> bool:
-        return bool(self.own[-1] > WORST_SHARE * self.decoy[-1] + SLACK)
+        return bool(self.excess[-1] > SLACK)
 
-    def bad_stretches(self, frame_seconds: float) -> np.ndarray:
+    def bad_stretches(self) -> np.ndarray:
         """Rows of start and end times."""
+        excess, frame_seconds = self
         window = round(WINDOW_SECONDS / frame_seconds)
-        excess = self.own - WORST_SHARE * self.decoy
         starts = np.flatnonzero(excess[window:] - excess[:-window] > WINDOW_SECONDS * SLACK)
         runs = np.split(starts, np.flatnonzero(np.diff(starts) > window) + 1)
         return np.array([(run[0], run[-1] + window) for run in runs if len(run)]) * frame_seconds

@@ -121,12 +121,14 @@ def advance(
 @kernel
 def _beam_width(tokens: np.ndarray, active: int, beam: float, most: int) -> tuple[int, float]:
     """The best token, and the beam, narrowed until it holds about `most` tokens."""
-    best = 0
+    best, worst = 0, tokens[0].cost
     for index in range(active):
+        worst = max(worst, tokens[index].cost)
         if tokens[index].cost < tokens[best].cost:
             best = index
     if active <= most:
         return best, beam
+    beam = min(beam, worst - tokens[best].cost + 1)  # keeps the bins fine under a very wide beam
     counts = np.zeros(_BINS, np.int32)
     for index in range(active):
         counts[min(int((tokens[index].cost - tokens[best].cost) / beam * _BINS), _BINS - 1)] += 1
