@@ -13,9 +13,6 @@ from brogue.features.base import frame_sizes
 from brogue.features.live import LiveFeatures
 from brogue.result import Result
 
-# Decisions fall at fixed points in the audio, so they do not depend on how it was cut up.
-STEP_FRAMES = 8
-
 
 @dataclass(frozen=True)
 class Timeouts:
@@ -44,13 +41,16 @@ class Stream:
         self._resampler = Resampler(sample_rate, front_end.sample_rate)
         self._features = LiveFeatures(front_end)
         self._decoding = Decoding(engine.decoders[0], live=True)
-        window, self._hop = frame_sizes(front_end)
-        self._next_step = STEP_FRAMES * self._hop + window - self._hop
+        window, hop = frame_sizes(front_end)
+        self._block = hop * engine.decoders[0].model.scorer.live_block  # samples between scores
+        self._overlap = window - hop
+        self._next_step = self._block + self._overlap
         self._waiting = np.empty(0, np.float32)
         self._heard = 0  # samples
         self._recording: list[np.ndarray] = []
         self._checked = 0.0  # the end of the speech that was last found not to be a whole answer
         self._words: tuple[int, tuple[str, ...]] = (0, ())  # with the frames they were found at
+        self._nearly_final: tuple[tuple[str, ...], bool] | None = None  # for these words
         self._result: Result | None = None
 
     @property
@@ -88,8 +88,26 @@ class Stream:
         while self._result is None and len(self._waiting) >= self._next_step:
             self._hear(self._waiting[: self._next_step])
             self._waiting = self._waiting[self._next_step :]
-            self._next_step = STEP_FRAMES * self._hop
             self._result = self._ending()
+            self._next_step = self._until_next_decision()
+
+    def _until_next_decision(self) -> int:
+        """In samples. Nothing changes until there are new scores, or a timeout runs out.
+
+        So decisions fall at the same points in the audio, however it was cut up.
+        """
+        decoding, timeouts = self._decoding, self._timeouts
+        to_scores = self._block - (self._heard - self._overlap) % self._block
+        if not decoding.heard_speech:
+            deadlines = [timeouts.no_input]
+        else:
+            deadlines = [decoding.speech_start + timeouts.max_speech]
+            deadlines.append(decoding.speech_end + timeouts.incomplete)
+            if self._may_be_final():
+                deadlines.append(decoding.speech_end + timeouts.complete)
+        rate = self._engine.front_end.sample_rate
+        waits = [(due - self.seconds) * rate + 2 for due in deadlines if due > self.seconds]
+        return int(min([to_scores, *waits]))
 
     def _hear(self, samples: np.ndarray) -> None:
         self._heard += len(samples)
@@ -119,10 +137,12 @@ class Stream:
 
     def _may_be_final(self) -> bool:
         words = self._words_so_far()
-        # The live search can be a word out. But with rejection off, the whole turn would be
-        # forced to fit, and could not tell.
-        near = [words[:-1], words + words[-1:]] if self._engine.threshold else []
-        return any(map(self._is_final, [words, *near]))
+        if self._nearly_final is None or self._nearly_final[0] != words:
+            # The live search can be a word out. But with rejection off, the whole turn would be
+            # forced to fit, and could not tell.
+            near = [words[:-1], words + words[-1:]] if self._engine.threshold else []
+            self._nearly_final = (words, any(map(self._is_final, [words, *near])))
+        return self._nearly_final[1]
 
     def _is_final(self, words: Sequence[str]) -> bool:
         grammar = self._engine.grammar

@@ -95,7 +95,7 @@ def _verbatim(words: tuple[str, ...]) -> Reading:
 def _words(
     decoding: Decoding, ranked: list[Candidate], confidence: float, seconds: float
 ) -> list[Word]:
-    """A word is as sure as the candidates that have it at that time, less its part of the misfit."""
+    """A word is as sure as the candidates that have it then, less its part of the misfit."""
     best = ranked[0]
     spoken = best.path.segments.word != NO_WORD
     word, start, end, cost = (column[spoken] for column in best.path.segments)

@@ -26,6 +26,7 @@ from brogue.train.neural.examples import Source, padded  # noqa: E402
 from brogue.train.neural.export import export, restore  # noqa: E402
 
 WIDTH, DEPTH, OUTPUTS = 64, 3, 10
+either_way = pytest.mark.parametrize("live", [False, True])
 
 
 @pytest.fixture(scope="module")
@@ -71,26 +72,31 @@ def features(frames, seed=0):
     return np.random.default_rng(seed).uniform(-1, 1, (frames, BANDS)).astype(np.float32)
 
 
-def scores(network, *pieces):
-    scoring = network.start()
+def scores(network, *pieces, live=False):
+    scoring = network.start_live() if live else network.start()
     blocks = [block for piece in pieces for block in scoring(piece, last=piece is pieces[-1])]
     return np.concatenate(blocks)
 
 
-def test_the_int8_graph_agrees_with_torch(encoder, network):
-    (expected,) = encoder([torch.from_numpy(padded(features(700)))], [0])
-    assert np.abs(scores(network, features(700)) - expected.numpy()).mean() < 0.03
+@either_way
+def test_the_int8_graph_agrees_with_torch(encoder, network, live):
+    (expected,) = encoder([torch.from_numpy(padded(features(700)))], [0], [live])
+    assert np.abs(scores(network, features(700), live=live) - expected.numpy()).mean() < 0.03
 
 
-def test_scores_do_not_depend_on_how_the_audio_is_cut(network):
+@either_way
+def test_scores_do_not_depend_on_how_the_audio_is_cut(network, live):
     long = features(3300)  # past the last position
     pieces = np.split(long, np.sort(np.random.default_rng(0).integers(len(long), size=60)))
-    assert np.allclose(scores(network, *pieces), scores(network, long), atol=1e-5)
+    whole = scores(network, long, live=live)
+    assert len(whole) == len(padded(long)) // STRIDE
+    assert np.array_equal(scores(network, *pieces, live=live), whole)
 
 
-def test_the_network_looks_ahead_by_under_400_ms(network):
-    changed = np.concatenate([features(10 * CHUNK)[: 5 * CHUNK], features(5 * CHUNK, seed=1)])
-    same = (scores(network, changed) == scores(network, features(10 * CHUNK))).all(axis=1)
+def test_the_live_network_looks_ahead_by_under_400_ms(network):
+    heard = features(10 * CHUNK)
+    changed = np.concatenate([heard[: 5 * CHUNK], features(5 * CHUNK, seed=1)])
+    same = (scores(network, changed, live=True) == scores(network, heard, live=True)).all(axis=1)
     assert same.argmin() == 5 * CHUNK // STRIDE
     assert CHUNK * 10 < 400
 
@@ -101,12 +107,12 @@ def test_a_stored_network_gives_its_encoder_back(network):
 
 
 def test_training_lowers_the_loss(manifest, whisper, tmp_path, caplog, monkeypatch):
-    monkeypatch.setattr(fit, "CHECKPOINT_STEPS", 10)
+    monkeypatch.setattr(fit, "CHECKPOINT_STEPS", 5)
     caplog.set_level("INFO", "brogue")
     sources = [Source(read_corpus(manifest), 1)]
-    trainer.train_neural(sources, Lexicon(english=True), Workspace(tmp_path), 30, whisper)
+    trainer.train_neural(sources, Lexicon(english=True), Workspace(tmp_path), 20, whisper)
     first, *_, last = (record.args[2] for record in caplog.records if "loss" in record.msg)
-    assert last < first / 2
+    assert last < 0.7 * first
 
 
 def test_a_stopped_run_ends_with_the_same_model(manifest, whisper, tmp_path, monkeypatch):

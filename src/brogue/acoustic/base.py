@@ -15,6 +15,7 @@ class Scoring(Protocol):
 
 class Scorer(Protocol):
     stride: ClassVar[int]  # frames of features for each frame of scores
+    live_block: ClassVar[int]  # frames of features that a live call should give at a time
 
     @property
     def state_count(self) -> int: ...

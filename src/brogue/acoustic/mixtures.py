@@ -25,6 +25,7 @@ class Mixtures:
     variances: np.ndarray
 
     stride: ClassVar[int] = 1
+    live_block: ClassVar[int] = 8
 
     def __post_init__(self) -> None:
         for name in ("weights", "means", "variances"):

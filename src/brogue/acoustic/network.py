@@ -34,6 +34,7 @@ class Network:
     parameter_count: int
 
     stride: ClassVar[int] = STRIDE
+    live_block: ClassVar[int] = CHUNK
     dimension: ClassVar[int] = BANDS
 
     def start(self, states: np.ndarray | None = None) -> Scoring:

@@ -15,7 +15,12 @@ from brogue.train.neural.encoder import Encoder
 from brogue.train.neural.export import export
 
 TUNING = Tuning(
-    acoustic_scale=1.0, duration_scale=1.0, silence_cost=0.1, beam=28.0, lattice_beam=9.0
+    acoustic_scale=1.0,
+    duration_scale=1.0,
+    silence_cost=0.1,
+    beam=28.0,
+    lattice_beam=9.0,
+    margins=(0.08, 0.06),
 )
 # A blank costs a little more inside a word than as silence, so a pause belongs to no word.
 BLANK_COST = 0.04
