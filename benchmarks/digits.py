@@ -3,6 +3,7 @@
 python -m benchmarks.digits CORPORA [--whisper-every N] [--only SYSTEM]...
 
 Each clip goes through every system in turn, so all of them meet the same load on the machine.
+Whisper takes as long over one word as over 30 s, so its singles can be sampled.
 """
 
 import time
@@ -36,7 +37,7 @@ def listen(systems: dict[str, Peer], clips: list[Utterance], every: int) -> dict
         recognize(clips[0].audio)
     for number, clip in enumerate(clips):
         for name, recognize in systems.items():
-            if "whisper" not in name or number % every == 0:
+            if "whisper" not in name or len(clip.words) > 1 or number % every == 0:
                 began = time.process_time()
                 heard[name][clip.id] = (recognize(clip.audio), time.process_time() - began)
     return heard
@@ -67,7 +68,7 @@ def speed_table(heard: dict[str, Heard], clips: list[Utterance], title: str) -> 
 
 def main(
     corpora: Path,
-    whisper_every: Annotated[int, typer.Option(help="Give Whisper one clip in so many.")] = 1,
+    whisper_every: Annotated[int, typer.Option(help="Give Whisper one single in so many.")] = 1,
     only: Annotated[list[str] | None, typer.Option(help="A peer, or a Brogue model.")] = None,
 ) -> None:
     names = only or ["default", "gmm", *PEERS]

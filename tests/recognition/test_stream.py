@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from brogue import BrogueError, Timeouts, audio
+from brogue.acoustic.network import Network
 from tests.fixtures.calls import (
     RATE,
     SAMPLE,
@@ -122,3 +123,15 @@ def test_a_line_that_closes_at_once_is_noinput(model):
 def test_timeouts_are_positive(seconds):
     with pytest.raises(BrogueError, match="more than 0"):
         Timeouts(complete=seconds)
+
+
+@pytest.mark.parametrize("level", [0, 1, 30])
+def test_a_steady_line_rests_the_network_until_the_caller_speaks(level, monkeypatch):
+    runs, run = [], Network.run
+    monkeypatch.setattr(Network, "run", lambda *given: runs.append(None) or run(*given))
+    stream = recognizer().stream(RATE)
+    line = level * quiet(8)
+    stream.feed(line[: 5 * RATE])
+    assert len(runs) < 8  # of 15 chunks
+    stream.feed(line[5 * RATE :] + call(digits("47"), np.zeros(3 * RATE))[: 3 * RATE])
+    assert stream.partial == "four seven"

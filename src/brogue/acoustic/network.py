@@ -12,7 +12,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from brogue.acoustic.base import Scoring
-from brogue.features.logmel import BANDS, SILENT
+from brogue.features.logmel import BANDS, DECIBEL, SILENT
 from brogue.storage import storable
 
 # Live, a frame attends to its own chunk and the few before it: it looks ahead by under a chunk.
@@ -24,6 +24,8 @@ TAIL = 8  # silent frames after the end, where the last phone of a hard-cut word
 POSITION_CHUNKS = 93  # Whisper knows 30 s of positions
 WINDOW = 48 * CHUNK  # the most heard at once, since attention takes time by its square
 CONTEXT = 4 * CHUNK  # at each inner edge of a window: heard, but scored by the neighbour
+POOLED_BANDS = 8
+STEADY = 4 * DECIBEL  # a rise in level that is still the same sound
 
 
 @storable
@@ -109,17 +111,28 @@ def _quietest(blank_scores: np.ndarray) -> int:
 
 
 class _LiveScoring:
+    """Much of a call is a steady line, and one that was just heard as silence is not run again."""
+
     def __init__(self, network: Network) -> None:
         self._network = network
         self._memory: list[np.ndarray] | None = None
         self._position = 0  # in chunks
         self._waiting = silence(OVERLAP)
+        self._lull: tuple[np.ndarray, np.ndarray] | None = None  # its peaks and its scores
 
     def __call__(self, features: np.ndarray, last: bool) -> Iterator[np.ndarray]:
         padding = end_padding(len(self._waiting) - OVERLAP + len(features)) if last else 0
         self._waiting = np.concatenate([self._waiting, features, silence(padding)])
         while len(self._waiting) >= OVERLAP + CHUNK:
             chunk, self._waiting = self._waiting[: OVERLAP + CHUNK], self._waiting[CHUNK:]
-            scores, self._memory = self._network.run(chunk, self._position, self._memory)
-            self._position = (self._position + 1) % POSITION_CHUNKS
-            yield scores
+            yield self._scores(chunk)
+
+    def _scores(self, chunk: np.ndarray) -> np.ndarray:
+        peaks = np.add.reduceat(chunk, np.arange(0, BANDS, POOLED_BANDS), axis=1).max(axis=0)
+        if self._lull and (peaks - self._lull[0]).max() < POOLED_BANDS * STEADY:
+            return self._lull[1]
+        scores, self._memory = self._network.run(chunk, self._position, self._memory)
+        self._position = (self._position + 1) % POSITION_CHUNKS
+        is_lull = not scores.argmax(axis=1).any() and np.ptp(chunk.mean(axis=1)) < 2 * STEADY
+        self._lull = (peaks, scores) if is_lull else None
+        return scores

@@ -14,6 +14,7 @@ WINDOW = 200
 BANDS = 62  # Whisper has 80 up to 8 kHz; these lie below 4 kHz
 POWER_FLOOR = 1e-8
 SILENT = -1.0  # the value of every band in digital silence
+DECIBEL = 1 / 40
 
 _HANN = np.hanning(WINDOW + 1)[:-1].astype(np.float32)
 

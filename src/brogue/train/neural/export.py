@@ -1,7 +1,7 @@
 """Turn the encoder into an int8 ONNX graph, and back.
 
 The frames of one run attend to each other and to what the run before remembered, so the one graph
-hears a chunk or a whole turn. Each frame is quantized by its own range.
+hears a chunk or a whole turn.
 """
 
 from typing import Any
@@ -60,7 +60,6 @@ class _Graph:
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[TensorProto] = []
         self._memory: list[tuple[str, str, list[Any]]] = []  # input, output and shape
-        self._chunks = self.op("Div", self.op("Squeeze", self._rows("features")), CHUNK)
 
     def op(self, kind: str, *inputs: Any, domain: str | None = None, **attributes: Any) -> str:
         """Add a node. An input is another node's output or a constant."""
@@ -76,7 +75,8 @@ class _Graph:
 
     def time_signal(self, frequencies: np.ndarray) -> str:
         start = self.op("Mul", "position", CHUNK // 2)
-        end = self.op("Add", start, self.op("Mul", self._chunks, CHUNK // 2))
+        chunks = self.op("Div", self.op("Squeeze", self.op("Shape", "features", end=1)), CHUNK)
+        end = self.op("Add", start, self.op("Mul", chunks, CHUNK // 2))
         angles = np.arange(1500, dtype=np.float32)[:, None]
         angles = self.op("Mul", angles, frequencies)  # folded to a table when the graph is loaded
         table = self.op("Concat", self.op("Sin", angles), self.op("Cos", angles), axis=1)
@@ -95,14 +95,8 @@ class _Graph:
         step = np.abs(weight).max(axis=0) / np.float32(WEIGHT_RANGE) + np.float32(1e-12)
         stored = self._constant(np.round(weight / step).astype(np.int8), f"{name}.weight")
         steps = self._constant(step, f"{name}.weight.scale")
-        peaks = self.op("ReduceMax", self.op("Abs", hidden), [1], keepdims=0)
-        scales = self.op("Mul", peaks, np.float32(1 / 127))
-        zeros = self.op("Expand", np.uint8(128), self._rows(hidden))
-        quantized = self.op("QuantizeLinear", hidden, scales, zeros, axis=0)
-        operands = (quantized, stored, np.float32(1), steps, np.uint8(128))
-        product = self.op("MatMulIntegerToFloat", *operands, domain=MICROSOFT)
-        scaled = self.op("Mul", product, self.op("Unsqueeze", scales, [1]))
-        return self.op("Add", scaled, self._weight(f"{name}.bias"))
+        bias = self._weight(f"{name}.bias")
+        return self.op("DynamicQuantizeMatMul", hidden, stored, steps, "", bias, domain=MICROSOFT)
 
     def layer(self, hidden: str, name: str, frames: int) -> str:
         projected = self.int8_linear(self.norm(hidden, f"{name}.attention_norm"), f"{name}.project")
@@ -147,9 +141,6 @@ class _Graph:
         latest = self.op("Slice", known, [-frames], [np.iinfo(np.int64).max], [1])
         self._memory.append((name, latest, [1, None, self.width]))
         return known
-
-    def _rows(self, matrix: str) -> str:
-        return self.op("Shape", matrix, end=1)
 
     def _weight(self, name: str) -> str:
         return self._constant(self._weights[name].T, name)
