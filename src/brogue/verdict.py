@@ -7,7 +7,7 @@ import numpy as np
 from brogue.decoder import Decoding
 from brogue.graph.graph import NO_WORD
 from brogue.language.grammar import Grammar, Reading
-from brogue.result import Alternative, Result, Word
+from brogue.result import Alternative, Result, Status, Word
 from brogue.search import Path
 from brogue.search.confidence import evidence
 
@@ -57,7 +57,7 @@ def verdict(
     decoding: Decoding, grammar: Grammar | None, threshold: float, seconds: float
 ) -> Result:
     accent, calibration = decoding.decoder.accent, decoding.decoder.model.calibration
-    refusal = "nomatch" if decoding.heard_speech else "noinput"
+    refusal: Status = "nomatch" if decoding.heard_speech else "noinput"
     ranked = candidates(decoding.paths, grammar)
     if not ranked or (threshold and not decoding.heard_speech):
         return Result(refusal)

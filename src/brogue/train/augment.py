@@ -106,7 +106,7 @@ def string_together(words: Sequence[np.ndarray], rng: np.random.Generator) -> np
 
 def _some_noise(length: int, noises: Sequence[np.ndarray], rng: np.random.Generator) -> np.ndarray:
     if len(noises) and rng.random() < 0.55:
-        recording = noises[rng.integers(len(noises))].astype(np.float32)
+        recording = noises[int(rng.integers(len(noises)))].astype(np.float32)
         return np.roll(recording, rng.integers(len(recording)))
     white = rng.standard_normal(length, np.float32)
     bins = np.arange(_fft_size(length) // 2 + 1)

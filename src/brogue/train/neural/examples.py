@@ -62,7 +62,7 @@ class Examples:
             samples, words = self._draw(rng)
             samples = self._telephone(samples, self._noises, rng)
             if len(words) == 1 and rng.random() < GATED_SHARE:
-                samples = augment.trim(samples, rng.uniform(10, 28), margin=rng.integers(2))
+                samples = augment.trim(samples, rng.uniform(10, 28), margin=int(rng.integers(2)))
             features = LogMel()(samples)
             examples.append(Example(padded(_masked(_stretched(features, rng), rng)), words))
             seconds -= len(examples[-1].features) / 100

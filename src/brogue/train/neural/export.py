@@ -35,7 +35,8 @@ def export(encoder: Encoder, columns: list[int], blank_penalty: float = 0.0) -> 
             hidden, f"layers.{number}", CHUNK // (2 if number < FINE_LAYERS else 4)
         )
     scores = graph.op("LogSoftmax", graph.linear(graph.norm(hidden, "norm"), "output"))
-    penalties = np.float32([0] * (len(weights["output.bias"]) - 1) + [blank_penalty])
+    penalties = np.zeros_like(weights["output.bias"])
+    penalties[-1] = blank_penalty
     scores = graph.op("Sub", scores, penalties)
     serialized = graph.finish(graph.op("Gather", scores, columns, axis=1)).SerializeToString()
     parameters = sum(weight.size for weight in weights.values())
@@ -77,8 +78,8 @@ class _Graph:
         start = self.op("Mul", "position", CHUNK // 2)
         chunks = self.op("Div", self.op("Squeeze", self.op("Shape", "features", end=1)), CHUNK)
         end = self.op("Add", start, self.op("Mul", chunks, CHUNK // 2))
-        angles = np.arange(1500, dtype=np.float32)[:, None]
-        angles = self.op("Mul", angles, frequencies)  # folded to a table when the graph is loaded
+        frames = np.arange(1500, dtype=np.float32)[:, None]
+        angles = self.op("Mul", frames, frequencies)  # folded to a table when the graph is loaded
         table = self.op("Concat", self.op("Sin", angles), self.op("Cos", angles), axis=1)
         return self.op("Gather", table, self.op("Range", start, end, 1))
 

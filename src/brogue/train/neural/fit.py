@@ -47,7 +47,7 @@ def fit(
     body = [weight for name, weight in encoder.named_parameters() if not name.startswith("output")]
     groups = [{"params": body}, {"params": list(encoder.output.parameters())}]
     optimizer = torch.optim.Adam(groups, betas=(0.9, 0.98), fused=True)
-    parts = {"encoder": encoder, "average": average, "optimizer": optimizer}
+    parts: dict = {"encoder": encoder, "average": average, "optimizer": optimizer}
     done = _resume(parts, checkpoint, device)
     losses = []
     for step in range(done, schedule.steps):

@@ -22,23 +22,17 @@ class PhoneLoss:
         self._outputs = {phone: number for number, phone in enumerate(lexicon.phones)}
 
     def __call__(self, scores: Sequence[Tensor], batch: list[Example]) -> Tensor:
-        return self.costs(scores, [example.words for example in batch]).sum()
-
-    def costs(self, scores: Sequence[Tensor], transcripts: Sequence[Sequence[str]]) -> Tensor:
-        targets = [
-            [
-                self._outputs[p]
-                for word in words
-                for p in self._lexicon.pronunciations(word)[0].phones
-            ]
-            for words in transcripts
-        ]
+        targets = [self._target(example.words) for example in batch]
         return functional.ctc_loss(
             pad_sequence(list(scores)),
             torch.tensor([phone for target in targets for phone in target], dtype=torch.long),
-            [len(clip) for clip in scores],
-            [len(target) for target in targets],
+            torch.tensor([len(clip) for clip in scores]),
+            torch.tensor([len(target) for target in targets]),
             blank=len(self._outputs),
-            reduction="none",
+            reduction="sum",
             zero_infinity=True,
         )
+
+    def _target(self, words: Sequence[str]) -> list[int]:
+        spoken = (self._lexicon.pronunciations(word)[0] for word in words)
+        return [self._outputs[phone] for way in spoken for phone in way.phones]
