@@ -62,7 +62,10 @@ class Network:
         options.intra_op_num_threads = 1  # the threads go to separate calls
         options.enable_mem_pattern = False  # or it keeps a plan for every length of input
         options.log_severity_level = 3
-        return onnxruntime.InferenceSession(self.onnx.tobytes(), options, ["CPUExecutionProvider"])
+        graph = self.onnx.tobytes()
+        # The session keeps these bytes for good, so share them and let our own copy go.
+        object.__setattr__(self, "onnx", np.frombuffer(graph, np.uint8))
+        return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
     @cached_property
     def _no_memory(self) -> dict[str, np.ndarray]:
