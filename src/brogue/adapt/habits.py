@@ -46,14 +46,9 @@ def guess_habits(model: Model, corpus: Sequence[Shard]) -> Habits:
     """From free recognition of phones in an aligned corpus. Many guesses are its own errors."""
     hear = partial(_hear_changes, model, SAMPLE_FRAMES // len(corpus) + 1)
     counts = total(hear, corpus, label="Hearing phones")
-    added: Counter[str] = Counter()
-    for (spot, heard), count in sorted(counts.items()):
-        if spot.ends_word and len(heard) == 2:
-            added[heard[1]] += count
     habits = common_habits(counts)
-    # Added phones are heard too seldom to tell what they follow, so the commonest may end any word.
-    for ending, count in added.most_common(1):
-        for phone in model.tree.units[1:] if count >= LEAST_TIMES else ():
+    for ending in _endings(counts):
+        for phone in model.tree.units[1:]:
             if phone != ending:
                 habits[Spot(phone, True)].setdefault((phone, ending), LEAST_SHARE)
     return habits
@@ -98,6 +93,20 @@ def spoken(tree: ContextTree, shard: Shard) -> Iterator[list[Spoken]]:
     ways = iter(np.split(np.array(tree.units)[contexts[:, CENTRE]], np.flatnonzero(starts)[1:]))
     for words, aligned in zip(shard.transcripts, shard.aligned.aligned, strict=True):
         yield [Spoken(word, tuple(next(ways).tolist())) for word in words] if aligned else []
+
+
+def _endings(counts: Changes) -> list[str]:
+    """Phones to try after every word, as added ones are heard too seldom to tell what they follow.
+
+    They are the one most often added, and the commonest of all, which is usually a neutral vowel.
+    """
+    added: Counter[str] = Counter()
+    listed: Counter[str] = Counter()
+    for (spot, heard), count in sorted(counts.items()):
+        listed[spot.phone] += count
+        if spot.ends_word and len(heard) == 2:
+            added[heard[1]] += count
+    return [phone for tally in (added, listed) for phone, _ in tally.most_common(1)]
 
 
 def _spots(words: Sequence[Phones]) -> list[Spot]:

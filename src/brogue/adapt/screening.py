@@ -21,7 +21,7 @@ from brogue.parallel import each
 from brogue.ragged import Ragged
 from brogue.search import Search
 
-WORST_MISFIT = 0.85
+WORST_MISFIT = 0.9  # any lower leaves out the strongest accents
 SLACK = 3.0  # so that two costs of next to nothing are no reason to leave a clip out
 
 log = logging.getLogger(__name__)
