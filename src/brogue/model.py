@@ -129,9 +129,9 @@ def load_system(source: str | os.PathLike[str]) -> Model | Ensemble:
     """Open "default", "gmm" or a model file."""
     if isinstance(source, str) and source in BUNDLED:
         return _bundled(source)
-    path = Path(source)
-    if not path.exists():
+    if not (isinstance(source, str | os.PathLike) and os.path.exists(source)):  # noqa: PTH110
         raise BrogueError(f"there is no model {source}: give a model file, `default` or `gmm`")
+    path = Path(source)
     system = storage.load(path)
     if not isinstance(system, Model | Ensemble):
         raise BrogueError(f"{path} is not a Brogue model: make one with `brogue train`")

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from numbers import Real
 from pathlib import Path
 
 from brogue import audio
@@ -33,14 +34,15 @@ class Recognizer:
         lm: FilePath | None = None,
         threshold: float = 0.5,
     ) -> None:
-        if not 0 <= threshold <= 1:
-            raise BrogueError(f"the threshold is a probability, from 0 to 1, not {threshold}")
+        if not (isinstance(threshold, Real) and 0 <= threshold <= 1):
+            raise BrogueError(f"the threshold is a probability, from 0 to 1, not {threshold!r}")
+        if not isinstance(lm, str | os.PathLike | None):
+            raise BrogueError(f"lm is the path of an ARPA file, not {lm!r}")
         self.model = model if isinstance(model, Model | Ensemble) else load_system(model)
         self.ngram = None if lm is None else read_arpa(Path(lm))
         if self.ngram:
-            self.engine = Engine.build(
-                self.model, self.ngram.automaton(self.model.lexicon), None, 0
-            )
+            automaton = self.ngram.automaton(self.model.lexicon)
+            self.engine = Engine.build(self.model, automaton, None, 0)
         else:
             rules = load_grammar(grammar, self.model.lexicon)
             automaton = rules.with_near_misses(NEAR_MISS_COST) if threshold else rules.automaton

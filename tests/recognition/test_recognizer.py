@@ -104,7 +104,13 @@ def test_fillers_are_not_part_of_the_text():
     assert recognizer().recognize(said("um-its-four-one-five-thanks"), RATE).text == "four one five"
 
 
-@pytest.mark.parametrize("threshold", [-0.1, 50, float("nan")])
+@pytest.mark.parametrize("threshold", [-0.1, 50, float("nan"), "1"])
 def test_a_threshold_is_a_probability(threshold):
     with pytest.raises(BrogueError, match="from 0 to 1"):
         Recognizer(threshold=threshold)
+
+
+@pytest.mark.parametrize("setting", [{"model": None}, {"model": "x" * 5000}, {"lm": 5}])
+def test_a_setting_that_names_no_file_is_refused(setting):
+    with pytest.raises(BrogueError, match=next(iter(setting))):
+        Recognizer(**setting)

@@ -4,7 +4,9 @@ The same weights listen in two ways. Live, they follow a caller with little look
 whole turn they hear each word with the ones after it, and make about half as many errors.
 """
 
+import ctypes
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar
@@ -65,7 +67,10 @@ class Network:
         graph = self.onnx.tobytes()
         # The session keeps these bytes for good, so share them and let our own copy go.
         object.__setattr__(self, "onnx", np.frombuffer(graph, np.uint8))
-        return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        with suppress(AttributeError, OSError, TypeError):  # only glibc has this, or needs it
+            ctypes.CDLL(None).malloc_trim(0)  # parsing leaves a freed copy of the weights
+        return session
 
     @cached_property
     def _no_memory(self) -> dict[str, np.ndarray]:
