@@ -85,7 +85,7 @@ def test_original_gaussians_keep_half_of_their_states_weight():
 
 def test_a_few_bad_rows_are_named_and_left_out(native, other_native, tmp_path, caplog):
     rows = read_rows(other_native)
-    rows[2]["text"], rows[5]["text"], rows[9]["text"] = rows[3]["text"], "sat zzz", ""
+    rows[2]["text"], rows[5]["text"], rows[9]["text"] = "toss sit " * 20, "sat zzz", ""
     utterances = read_corpus(write_manifest(tmp_path / "rows.jsonl", rows))
     with caplog.at_level(logging.WARNING):
         outcome = adapt(native, utterances, "mllr")
