@@ -13,13 +13,13 @@ from pathlib import Path
 from brogue.corpus import Utterance
 from brogue.estimate.shard import prepare
 from brogue.model import Model
-from brogue.train.calibrate import calibrated
 from brogue.train.digits import Settings, train_digits
 from brogue.train.digits.background import with_background
 from brogue.train.digits.speech import fit_mixture
 from brogue.train.digits.trainer import without_rare_words
 from brogue.train.recordings import recordings
 from brogue.workspace import Workspace, workspace_for
+from recipes.calibration import calibrated_on_calls
 from recipes.calls import Line, Script, joined, place_calls, retakes
 from recipes.corpora import DIGIT_WORDS, Corpora, is_digits, read_corpora
 from recipes.excerpts import Timed, timed
@@ -31,6 +31,7 @@ QUIET_LINE = Line(noisy_share=0, reverberant_share=0, child_share=0, gsm_share=0
 CROPPED_LINE = replace(QUIET_LINE, is_cropped=True, gated_share=0.5)
 OTHER_SPEECH = {"librispeech": 30, "speechocean": 12, "speech-commands": 2}  # one clip in so many
 BACKGROUND_GAUSSIANS = 512
+WORD_COST = 2.0  # evens out insertions and deletions on real calls
 SHORTEST_SINGLE = 0.25  # seconds; a shorter word is too slurred to stand alone
 COMMAND_TAKES = 200  # of each digit in Speech Commands, which has 40 times as many of some
 # A recording comes several times, so it takes more examples to show that a context is common.
@@ -50,6 +51,8 @@ def digit_scripts(train: Clips, workspace: Workspace) -> list[Script]:
     runs = [run for one in real for run in one.runs(DIGIT_WORDS.__contains__)]
     synthetic = list(filter(is_digits, train["synthetic"]))
     british = [one for one in synthetic if {"nought", "double", "triple"}.intersection(one.words)]
+    # The British and Australian "oh" is close to "eight", and no real speaker here has it.
+    fronted = [one for one in synthetic if "oh" in one.words and one.accent in ("uk", "au")]
     return [
         *retakes([run for run in runs if len(run.words) > 1], 5, LINE),
         *joined(_singles(real), 2, LINE),
@@ -59,6 +62,7 @@ def digit_scripts(train: Clips, workspace: Workspace) -> list[Script]:
         *retakes(synthetic, 1, LINE),
         *retakes(synthetic, 1, QUIET_LINE),
         *retakes(british, 1, replace(QUIET_LINE, filtered_share=0)),
+        *retakes(fronted, 6, replace(QUIET_LINE, filtered_share=0.5)),
         # Callers pause between digits, and Kokoro does not.
         *joined(_singles(timed(synthetic[::2], workspace)), 1, LINE),
         *retakes(train["noise"][::2], 1, LINE),
@@ -89,10 +93,10 @@ def train_gmm(corpora: Corpora, settings: Settings, workspace: Workspace) -> Mod
     noises = recordings(corpora.train["noise"], workspace)
     calls = place_calls(digit_scripts(corpora.train, workspace), noises, workspace)
     model = train_digits(calls, workspace, settings=settings)
+    model = replace(model, tuning=replace(model.tuning, word_cost=WORD_COST))
     others = place_calls(other_scripts(corpora.train), noises, workspace)
     speech = fit_mixture(prepare(others, model.front_end, workspace), BACKGROUND_GAUSSIANS)
-    check = [clip for clips in corpora.check.values() for clip in clips if is_digits(clip)]
-    return calibrated(with_background(model, speech), check)
+    return calibrated_on_calls(with_background(model, speech), corpora)
 
 
 def main() -> None:

@@ -28,7 +28,8 @@ from recipes.excerpts import Timed, timed
 RATE = 8000
 LONGEST_STRING = 16
 # A speaker says most words once, which is too little for more than four Gaussians an accent.
-SETTINGS = Settings(body_gaussians=4, edge_gaussians=8)
+# Sixteen models are trained, and two epochs for each keep the study short.
+SETTINGS = Settings(body_gaussians=4, edge_gaussians=8, epochs=2)
 
 
 def cut(folder: Path, reading: Timed) -> list[Utterance]:

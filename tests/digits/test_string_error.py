@@ -70,7 +70,7 @@ def test_gradients_agree_with_finite_differences_through_the_search(likeliest, h
     assert (loss(1) - loss(-1)) / 2 == pytest.approx(predicted, rel=0.05)
 
 
-def test_descent_mends_errors_and_moves_every_kind_of_parameter(
+def test_descent_mends_errors_and_moves_all_but_silence(
     likeliest, hard_strings, hard_shards, tmp_path, monkeypatch
 ):
     def errors(model):
@@ -83,5 +83,8 @@ def test_descent_mends_errors_and_moves_every_kind_of_parameter(
     monkeypatch.setattr(string_error, "GROUP_SHARDS", 2)  # as a large corpus is taken in groups
     trained = string_error.train_by_string_error(likeliest, hard_shards, 3, Workspace(tmp_path))
     assert errors(trained) < 0.7 * errors(likeliest)
+    is_silence = likeliest.mixtures.owners == 0
     for name in ("means", "variances", "weights"):
-        assert not np.allclose(getattr(trained.mixtures, name), getattr(likeliest.mixtures, name))
+        after, before = getattr(trained.mixtures, name), getattr(likeliest.mixtures, name)
+        assert not np.allclose(after, before)
+        assert np.allclose(after[is_silence], before[is_silence], rtol=1e-4)

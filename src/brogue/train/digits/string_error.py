@@ -26,6 +26,8 @@ from brogue.workspace import Workspace
 COMPETITORS = 4
 SLOPE = 0.12  # of the sigmoid that smooths an error, for each unit of the search's cost
 STEP = 30.0  # the first step's length; it falls evenly to nothing
+# The noise in the steps adds up as the root of their number, so more frames get shorter steps.
+FULL_STEP_FRAMES = 300_000
 DEVIATION_STEP = 0.1  # as a share of that: deviations have the noisiest gradients
 # A step takes a slice of each shard in a group, so it learns from 15 minutes of speech at most.
 SLICES = GROUP_SHARDS = 8
@@ -49,7 +51,9 @@ def train_by_string_error(
 ) -> Model:
     count = math.ceil(len(corpus) / GROUP_SHARDS)
     groups = [corpus[first::count] for first in range(count)] * epochs
-    lengths = np.linspace(STEP, 0, len(groups) * SLICES, endpoint=False).reshape(-1, SLICES)
+    frames = sum(len(shard.features.values) for shard in corpus)
+    longest = STEP * min(1, math.sqrt(FULL_STEP_FRAMES / frames))
+    lengths = np.linspace(longest, 0, len(groups) * SLICES, endpoint=False).reshape(-1, SLICES)
     for number, group in enumerate(groups):
         label = f"String error, epoch {number // count + 1} of {epochs}"
         descend = partial(_descend, model, group, lengths[number], label)
@@ -110,7 +114,9 @@ def _descend(model: Model, group: Sequence[Shard], lengths: np.ndarray, label: s
     loop = model.compile(WordAutomaton.loop(list(model.lexicon.entries)))
     for number, length in enumerate(with_progress(iter(lengths), label, SLICES)):
         slope = total(partial(slope_of, model, loop, slice(number, None, SLICES)), group)
-        by_mean, by_deviation, by_weight = gradients(model.mixtures, slope.moments)
+        # Silence stays as it is. It tells when a caller has finished, which no string error shows.
+        moments = slope.moments * (model.mixtures.owners > 0)[:, None]
+        by_mean, by_deviation, by_weight = gradients(model.mixtures, moments)
         steps = [
             np.clip(-length * gradient, -LONGEST_MOVE, LONGEST_MOVE)
             for gradient in (by_mean, DEVIATION_STEP * by_deviation, by_weight)
