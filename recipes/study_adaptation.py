@@ -31,7 +31,7 @@ from brogue.train.phones import train_phones
 from brogue.workspace import Workspace
 
 MINUTES = (7, 13, 20, 26, 33, 39, 46, 52)
-TAUS = (5, 15)
+TAUS = (2, 5, 15)
 PDTS = "PDTS then MAP"
 
 Rows = list[Errors]  # one for each test sentence

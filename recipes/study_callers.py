@@ -45,7 +45,7 @@ def enrolled_trials(model: Model, utterances: Sequence[Utterance]) -> list[Trial
 def row(name: str, before: list[Trial], after: list[Trial]) -> list[str]:
     digits = [[trial.digits for trial in side] for side in (before, after)]
     counts = [sum(one.tokens for one in digits[0]), *(sum(one.edits for one in s) for s in digits)]
-    return [name, *map(str, counts), f"{paired_p_value(*digits):.3f}"]
+    return [name, *map(str, counts), f"{paired_p_value(*digits):.4f}"]
 
 
 def main() -> None:
