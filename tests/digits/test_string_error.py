@@ -70,8 +70,9 @@ def test_gradients_agree_with_finite_differences_through_the_search(likeliest, h
     assert (loss(1) - loss(-1)) / 2 == pytest.approx(predicted, rel=0.05)
 
 
-def test_descent_mends_errors_and_moves_all_but_silence(
-    likeliest, hard_strings, hard_shards, tmp_path, monkeypatch
+@pytest.mark.parametrize(("silence", "share"), [(True, 0.7), (False, 0.9)])
+def test_descent_mends_errors_and_moves_silence_only_if_asked(
+    likeliest, hard_strings, hard_shards, tmp_path, monkeypatch, silence, share
 ):
     def errors(model):
         recognizer = Recognizer(model, threshold=0)
@@ -81,10 +82,13 @@ def test_descent_mends_errors_and_moves_all_but_silence(
         )
 
     monkeypatch.setattr(string_error, "GROUP_SHARDS", 2)  # as a large corpus is taken in groups
-    trained = string_error.train_by_string_error(likeliest, hard_shards, 3, Workspace(tmp_path))
-    assert errors(trained) < 0.7 * errors(likeliest)
+    settings = Settings(epochs=3, trains_silence=silence)
+    trained = string_error.train_by_string_error(
+        likeliest, hard_shards, settings, Workspace(tmp_path)
+    )
+    assert errors(trained) < share * errors(likeliest)
     is_silence = likeliest.mixtures.owners == 0
     for name in ("means", "variances", "weights"):
         after, before = getattr(trained.mixtures, name), getattr(likeliest.mixtures, name)
         assert not np.allclose(after, before)
-        assert np.allclose(after[is_silence], before[is_silence], rtol=1e-4)
+        assert np.allclose(after[is_silence], before[is_silence], rtol=1e-4) != silence

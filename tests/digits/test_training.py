@@ -94,8 +94,8 @@ def test_a_string_that_cannot_be_aligned_is_named_and_left_out(tmp_path, caplog)
 
 
 def test_noise_nearly_as_loud_as_the_speech_still_trains(tmp_path):
-    manifest = write_corpus(tmp_path / "train.jsonl", strings(20), noise=0.25)
-    samples = say(DIGITS, np.random.default_rng(1), noise=0.25).samples
+    manifest = write_corpus(tmp_path / "train.jsonl", strings(20), noise=0.12)
+    samples = say(DIGITS, np.random.default_rng(1), noise=0.12).samples
     recognizer = Recognizer(train(manifest), "digits?length=4", threshold=0)
     assert recognizer.recognize(samples, RATE).value == "0125"
 

@@ -72,8 +72,8 @@ def train_systems(
         raise BrogueError(f"the only accent is {some(groups)}: give two or more to compare")
     check_vocabulary(utterances)
     groups = {accent: _trainable(accent, group) for accent, group in groups.items()}
-    # One front end for all, so that their scores can be compared: a projection is one model's own.
-    settings = replace(settings, perceptual=False)
+    # As in the paper. One front end serves all, so that their scores can be compared.
+    settings = replace(settings, perceptual=False, trains_silence=True)
     front_end = fit_front_end(utterances, sample_rate, settings, workspace)
     narrow = replace(settings, edge_gaussians=settings.edge_gaussians // 2)
     members = {}

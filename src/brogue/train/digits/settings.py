@@ -18,5 +18,8 @@ class Settings:
     frames_per_gaussian: int = 50  # at least, beyond a state's first four
     context_examples: int = 20  # that a cross-word context needs to get states of its own
     epochs: int = 6  # of string error training
+    # Training silence by string error too, as the paper does, mends more errors. But steady noise
+    # then looks like speech, so a silent caller never times out.
+    trains_silence: bool = False
     perceptual: bool = False  # projected PLP cepstra in place of the paper's LPC cepstra
     tuning: Tuning = TUNING

@@ -21,6 +21,7 @@ from brogue.model import Model
 from brogue.parallel import total
 from brogue.parallel.progress import with_progress
 from brogue.search import Path, Search
+from brogue.train.digits.settings import Settings
 from brogue.workspace import Workspace
 
 COMPETITORS = 4
@@ -47,16 +48,17 @@ class Slope:
 
 
 def train_by_string_error(
-    model: Model, corpus: Sequence[Shard], epochs: int, workspace: Workspace
+    model: Model, corpus: Sequence[Shard], settings: Settings, workspace: Workspace
 ) -> Model:
-    count = math.ceil(len(corpus) / GROUP_SHARDS)
+    count, epochs = math.ceil(len(corpus) / GROUP_SHARDS), settings.epochs
+    free = (model.mixtures.owners > 0) | settings.trains_silence
     groups = [corpus[first::count] for first in range(count)] * epochs
     frames = sum(len(shard.features.values) for shard in corpus)
     longest = STEP * min(1, math.sqrt(FULL_STEP_FRAMES / frames))
     lengths = np.linspace(longest, 0, len(groups) * SLICES, endpoint=False).reshape(-1, SLICES)
     for number, group in enumerate(groups):
         label = f"String error, epoch {number // count + 1} of {epochs}"
-        descend = partial(_descend, model, group, lengths[number], label)
+        descend = partial(_descend, model, free, group, lengths[number], label)
         model = workspace.step(f"descent-{number}", descend)
     return model
 
@@ -110,13 +112,14 @@ def moved(
     )
 
 
-def _descend(model: Model, group: Sequence[Shard], lengths: np.ndarray, label: str) -> Model:
+def _descend(
+    model: Model, free: np.ndarray, group: Sequence[Shard], lengths: np.ndarray, label: str
+) -> Model:
+    """Move the `free` Gaussians by a step of each length."""
     loop = model.compile(WordAutomaton.loop(list(model.lexicon.entries)))
     for number, length in enumerate(with_progress(iter(lengths), label, SLICES)):
         slope = total(partial(slope_of, model, loop, slice(number, None, SLICES)), group)
-        # Silence stays as it is. It tells when a caller has finished, which no string error shows.
-        moments = slope.moments * (model.mixtures.owners > 0)[:, None]
-        by_mean, by_deviation, by_weight = gradients(model.mixtures, moments)
+        by_mean, by_deviation, by_weight = gradients(model.mixtures, slope.moments * free[:, None])
         steps = [
             np.clip(-length * gradient, -LONGEST_MOVE, LONGEST_MOVE)
             for gradient in (by_mean, DEVIATION_STEP * by_deviation, by_weight)

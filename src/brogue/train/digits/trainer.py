@@ -44,8 +44,7 @@ def train_stages(
     likeliest, corpus = train_by_likelihood(corpus, front_end, settings, steps)
     report_unaligned(steps.step("unaligned", lambda: unaligned(realign(likeliest, corpus))))
     likeliest = replace(likeliest, about={"kind": KIND, **corpus_facts(utterances)})
-    epochs = settings.epochs
-    return likeliest, train_by_string_error(likeliest, corpus, epochs, steps.inside(epochs))
+    return likeliest, train_by_string_error(likeliest, corpus, settings, steps.inside(settings))
 
 
 def words_of(utterances: Sequence[Utterance]) -> set[str]:
