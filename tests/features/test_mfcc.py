@@ -52,6 +52,14 @@ def test_loudness_changes_nothing_and_the_channel_little():
     assert abs(left[:, 1:CEPSTRA]).mean() < abs(raw[:, 1:CEPSTRA]).mean() / 4
 
 
+def test_a_long_recording_is_normalised_part_by_part():
+    front_end, first = Mfcc(), np.tile(vowels(), 13)
+    second = lfilter([1, -0.7], [1], first).astype(np.float32)
+    features = front_end(np.concatenate([first, second]))
+    assert len(features) == (2 * len(first) - 240) // 160
+    assert abs(features[-1500:] - front_end(second)[-1500:]).mean() < 0.01
+
+
 @pytest.mark.parametrize("length", [0, 399, 400, 5000])
 def test_digital_silence_gives_finite_features(length):
     features = Mfcc()(np.zeros(length, np.float32))

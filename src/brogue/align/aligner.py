@@ -20,6 +20,7 @@ BATCH_SECONDS = 120  # of audio whose transcripts are compiled together
 # Beams and most tokens. A stretch that fits badly may be only where the first search lost its
 # place, so the second is wide enough to find it again after sentences that one side lacks.
 LIMITS = ((400.0, 1500), (1e5, 12_000))
+LOST_SECONDS = 12  # a shorter stretch is not worth the second search
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ def _best_path(model: Model, graph: Graph, start: int, features: np.ndarray) -> 
     for beam, max_active in LIMITS:
         tuning = replace(model.tuning, beam=beam, max_active=max_active, lattice_beam=0.0)
         found = _search(model, graph, start, features, tuning)
-        if found and not len(found[1].bad_stretches()):
+        if found and (np.diff(found[1].bad_stretches()) < LOST_SECONDS).all():
             break
     if not found:
         raise BrogueError(

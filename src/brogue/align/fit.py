@@ -41,7 +41,8 @@ class Fit(NamedTuple):
         window = round(WINDOW_SECONDS / frame_seconds)
         starts = np.flatnonzero(excess[window:] - excess[:-window] > WINDOW_SECONDS * SLACK)
         runs = np.split(starts, np.flatnonzero(np.diff(starts) > window) + 1)
-        return np.array([(run[0], run[-1] + window) for run in runs if len(run)]) * frame_seconds
+        stretches = [(run[0], run[-1] + window) for run in runs if len(run)]
+        return np.reshape(stretches, (-1, 2)) * frame_seconds
 
 
 def decoy_states(tree: ContextTree) -> np.ndarray:

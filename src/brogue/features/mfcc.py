@@ -1,6 +1,6 @@
 """The polyphone recognizer's front end: warped mel cepstra, power and zero crossings, projected.
 
-Everything is normalised within one recording, so no speaker labels are needed.
+Everything is normalised within one stretch of a recording, so no speaker labels are needed.
 """
 
 from dataclasses import dataclass, field
@@ -20,6 +20,7 @@ PRE_EMPHASIS = 0.97
 FLOOR = 1e-6  # of the peak power: hides how clean or dead a line is
 LEAST_RANGE = 100.0  # audio whose peak is not this far above its quiet is all background
 PRIOR_FRAMES = 30  # how much the usual mean counts against a recording's own
+STRETCH_FRAMES = 2000  # the speaker may change, so longer audio is normalised part by part
 BLOCK = 256  # frames; their spectra should stay in the processor's cache
 
 WARP_FRAMES = 200  # enough to choose a warp
@@ -51,7 +52,8 @@ class Mfcc:
         return int(self.projection.shape[1])
 
     def __call__(self, samples: np.ndarray) -> np.ndarray:
-        return self.project(self.normalised(self.static(samples)))
+        statics = [self.normalised(self.static(part)) for part in self._stretches(samples)]
+        return self.project(np.concatenate(statics))
 
     def static(self, samples: np.ndarray) -> np.ndarray:
         """Warped cepstra and log power, both relative to the peak, and the zero crossing rate."""
@@ -70,6 +72,14 @@ class Mfcc:
     def project(self, static: np.ndarray) -> np.ndarray:
         blocks = in_blocks(spliced(static), 8 * BLOCK)
         return np.concatenate([np.ascontiguousarray(block) @ self.projection for block in blocks])
+
+    def _stretches(self, samples: np.ndarray) -> list[np.ndarray]:
+        """Equal parts that hold each frame once."""
+        window, hop = frame_sizes(self)
+        frames = len(frames_of(samples, self))
+        cuts = hop * np.linspace(0, frames, max(frames // STRETCH_FRAMES, 1) + 1).astype(int)
+        ends = [*(cuts[1:-1] + window - hop), len(samples)]
+        return [samples[start:end] for start, end in zip(cuts, ends, strict=False)]
 
 
 class Sound:

@@ -6,6 +6,8 @@ import numpy as np
 
 from brogue.search import Tuning
 
+# Until the variances are smoothed, scores spread wider and so count for less.
+TRAINING_TUNING = Tuning(1 / 19, duration_scale=0.3, word_cost=1.0, max_active=3500)
 TUNING = Tuning(
     acoustic_scale=1 / 16,
     duration_scale=0.3,

@@ -18,7 +18,7 @@ from brogue.parallel.blas import one_blas_thread
 from brogue.train.checks import check_sample_rate, corpus_facts, report_unaligned
 from brogue.train.phones.front_end import corpus_rate, fit_normalisation, store_statics
 from brogue.train.phones.monophones import flat_start, train_monophones
-from brogue.train.phones.settings import Settings
+from brogue.train.phones.settings import TUNING, Settings
 from brogue.train.phones.stage import Stage
 from brogue.train.phones.tying import count_contexts, tie_states
 from brogue.workspace import Workspace, identity
@@ -61,7 +61,7 @@ def train_phones(
     report_unaligned(unaligned(stage.shards))
     _report_shortfalls(stage, settings)
     about = {"kind": "tied polyphone states", **corpus_facts(utterances)}
-    return replace(stage.model, about=about)
+    return replace(stage.model, tuning=TUNING, about=about)
 
 
 def _train_stages(stage: Stage, settings: Settings, steps: Workspace) -> Stage:
@@ -72,8 +72,8 @@ def _train_stages(stage: Stage, settings: Settings, steps: Workspace) -> Stage:
     steps = steps.inside(settings.lda, settings.mllt, settings.polyphones)
     stage = stage.then(steps, "contexts", partial(count_contexts, settings=settings))
     steps = steps.inside(settings.states, settings.gaussians)
-    stage = stage.then(steps, "tree", lambda untied: tie_states(untied, settings).reestimated(5))
-    stage = stage.then(steps, "mixtures", lambda tied: tied.realigned().reestimated(4))
+    stage = stage.then(steps, "tree", lambda untied: tie_states(untied, settings).reestimated(4))
+    stage = stage.then(steps, "mixtures", lambda tied: tied.realigned().reestimated(3))
     if not settings.smoothing:
         return stage
     return stage.with_model(scorer=smoothed(stage.model.mixtures, stage.occupancy))
