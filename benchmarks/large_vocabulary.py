@@ -1,7 +1,7 @@
 """The polyphone recognizer against Kaldi's recorded figures, part by part, and at scale.
 
 python -m benchmarks.large_vocabulary kaldi CORPORA --out MODEL [--mfcc compute-mfcc-feats]
-python -m benchmarks.large_vocabulary parts CORPORA --work DIR
+python -m benchmarks.large_vocabulary parts CORPORA --work DIR [--an4]
 python -m benchmarks.large_vocabulary scale CORPORA --model MODEL [--hours 100]
 """
 
@@ -88,12 +88,15 @@ def kaldi(
 def parts(
     corpora: Path,
     work: Annotated[Path, Option(help="A folder for the steps that the models share.")],
+    an4: Annotated[bool, Option("--an4", help="On AN4, not LibriSpeech.")] = False,
 ) -> None:
     """Word error with each part left out, and the chance of such a gap from the default."""
-    speech, rows, default = read_corpus(corpora / "librispeech/train.jsonl"), [], None
+    folder = corpora / ("an4" if an4 else "librispeech")
+    speech, rows, default = read_corpus(folder / "train.jsonl"), [], None
+    lm = _unigram(speech, work / "an4.arpa") if an4 else corpora / TRIGRAM
     for name, settings in PARTS.items():
         model = train_phones(speech, Workspace(work.absolute()), settings=settings)
-        tested = _tested(model, corpora / TRIGRAM, corpora / "librispeech/dev.jsonl")
+        tested = _tested(model, lm, folder / "dev.jsonl")
         errors = [trial.words for trial in tested.trials]
         chance = f"{scoring.paired_p_value(default, errors):.3f}" if default else ""
         default = default or errors
@@ -163,11 +166,15 @@ def _compiling(model_path: Path, lm: Path) -> Work:
 
 
 def _on_an4(inputs: Inputs) -> Evaluation:
-    """With a unigram of the training text, as Kaldi's published figure has."""
-    speech, unigram = read_corpus(inputs.corpora / "an4/train.jsonl"), inputs.new_path()
-    estimate_ngram([clip.words for clip in speech], order=1).write(unigram)
+    speech = read_corpus(inputs.corpora / "an4/train.jsonl")
     model = train_phones(speech, Workspace(inputs.new_path()))
-    return _tested(model, unigram, inputs.corpora / "an4/dev.jsonl")
+    return _tested(model, _unigram(speech, inputs.new_path()), inputs.corpora / "an4/dev.jsonl")
+
+
+def _unigram(speech: Sequence[Utterance], path: Path) -> Path:
+    """Kaldi's published figures for AN4 use one."""
+    estimate_ngram([clip.words for clip in speech], order=1).write(path)
+    return path
 
 
 def _tested(model: Model, lm: Path, manifest: Path) -> Evaluation:
