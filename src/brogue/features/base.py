@@ -1,6 +1,6 @@
 """What all front ends share."""
 
-from typing import ClassVar, Protocol
+from typing import Protocol
 
 import numpy as np
 
@@ -8,8 +8,12 @@ FRAMES_PER_SECOND = 100
 
 
 class FrontEnd(Protocol):
-    causal: ClassVar[bool]  # whether a frame's features depend on that frame's samples alone
-    window_seconds: ClassVar[float]
+    @property
+    def causal(self) -> bool:
+        """Whether a frame's features depend on that frame's samples alone."""
+
+    @property
+    def window_seconds(self) -> float: ...
 
     @property
     def sample_rate(self) -> int: ...
