@@ -159,7 +159,7 @@ def curve_plot(found: Curves) -> Plot:
 
 def _against(ours: Rows, theirs: Rows) -> list[str]:
     gain = 100 * (1 - word_error(ours) / word_error(theirs))
-    return [f"{gain:.1f}", f"{paired_p_value(ours, theirs):.4f}"]
+    return [f"{gain:.1f}", f"{paired_p_value(ours, theirs):.2g}"]
 
 
 def main() -> None:

@@ -77,11 +77,11 @@ def changes(words: Sequence[Phones], heard: Sequence[str]) -> Iterator[tuple[Spo
     """Each phone of the words with what stands in its place. An added one joins the one before."""
     spots = _spots(words)
     outcomes: list[Phones] = [(spot.phone,) for spot in spots]
-    for kind, at, heard_at in Levenshtein.editops([spot.phone for spot in spots], heard):
-        if kind != "insert":
-            outcomes[at] = (heard[heard_at],) if kind == "replace" else ()
-        elif at:
-            outcomes[at - 1] += (heard[heard_at],)
+    for edit in Levenshtein.editops([spot.phone for spot in spots], heard):
+        if edit.tag != "insert":
+            outcomes[edit.src_pos] = (heard[edit.dest_pos],) if edit.tag == "replace" else ()
+        elif edit.src_pos:
+            outcomes[edit.src_pos - 1] += (heard[edit.dest_pos],)
     return zip(spots, outcomes, strict=True)
 
 
@@ -121,7 +121,7 @@ def _hear_changes(model: Model, frames: int, shard: Shard) -> Changes:
     graph = free.compile(WordAutomaton.loop(phones))
     clips = zip(shard.features, spoken(model.tree, shard), strict=True)
     counts: Changes = Counter()
-    for features, words in islice(clips, np.searchsorted(shard.features.offsets, frames)):
+    for features, words in islice(clips, int(np.searchsorted(shard.features.offsets, frames))):
         for path in free.search(graph, features).finish() if words else ():
             counts.update(changes([word.phones for word in words], path.words))
     return counts

@@ -91,8 +91,8 @@ def _rows_of(shard: Shard, run: Sequence[Utterance], rows: list[int]) -> Shard:
 
 def _misfits(model: Model, shard: Shard) -> np.ndarray:
     # Only the sounds may count, and no beam may lose a path that is merely very bad.
-    costless = {"word_cost": 0.0, "silence_cost": 0.0, "duration_scale": 0.0}
-    model = replace(model, tuning=replace(model.tuning, beam=1e6, lattice_beam=0.0, **costless))
+    costless = replace(model.tuning, word_cost=0.0, silence_cost=0.0, duration_scale=0.0)
+    model = replace(model, tuning=replace(costless, beam=1e6, lattice_beam=0.0))
     pairs = zip(shard.transcripts, _decoys(model.lexicon, shard.transcripts), strict=True)
     graph = model.compile(WordAutomaton.from_transcripts(chain.from_iterable(pairs)))
     reach = states_in_reach(graph, model.tree.state_count)

@@ -55,7 +55,7 @@ def contexts(
         print_table(_table(sets))
     if report:
         spoken = {name: ways["spoken"] for name, ways in usages.items()} | {"training": training}
-        parts = [_table(sets), coverage_plot(sets), usage_plot(spoken), *trees]
+        parts: list[Table | Plot] = [_table(sets), coverage_plot(sets), usage_plot(spoken), *trees]
         write_report(report, f"Polyphones against the model {Path(model).name}", parts)
 
 
