@@ -19,7 +19,7 @@ from recipes.synthesize import RATE, Kokoro
 
 ROOT = Path(__file__).parent.parent
 SPEECH = ROOT / "tests/fixtures/speech"
-SAMPLE = ("oh two oh, seven nine four six, double oh one.", "uk", "bf_lily")
+SAMPLE = ("oh two oh, seven nine four six, double oh one.", "indian", "hf_beta")
 FIXTURES = [
     ("um, it's four one five, thanks.", "us", "af_kore"),
     ("eight hundred, twenty three forty.", "us", "am_liam"),
