@@ -20,7 +20,8 @@ TUNING = Tuning(
 
 FRAMES_PER_STATE = 600
 STATES_PER_ROOT_FRAME = 1.5  # past two hours, tied states grow as the square root of the data
-GAUSSIANS_PER_ROOT_FRAME = 18
+FRAMES_PER_GAUSSIAN = 80
+GAUSSIANS = (9000, 100_000)  # a small corpus gains from more, and a huge model decodes slowly
 LEAST_FRAMES = 20  # for each Gaussian of a rare state
 OCCUPANCY_POWER = 0.4
 
@@ -44,7 +45,7 @@ class Settings:
     def mixture_sizes(self, occupancy: np.ndarray) -> np.ndarray:
         if self.gaussians:
             return np.full(len(occupancy), self.gaussians)
-        budget = GAUSSIANS_PER_ROOT_FRAME * occupancy.sum() ** 0.5
+        budget = np.clip(occupancy.sum() / FRAMES_PER_GAUSSIAN, *GAUSSIANS)
         claims = occupancy**OCCUPANCY_POWER
         return supported(budget * claims / claims.sum(), occupancy)
 
