@@ -33,7 +33,9 @@ def _average(comparison: Comparison, trials: list[Trial]) -> Figures:
     accuracies = np.array([one["string_accuracy"] for one in accents.values()])
     # The distances to independent intervals' ends add as squares (Newcombe's method).
     reaches = np.array([one["interval"] for one in accents.values()]) - accuracies[:, None]
-    interval = accuracies.mean() + [-1, 1] * np.linalg.norm(reaches, axis=0) / len(accents)
+    interval = accuracies.mean() + np.array([-1, 1]) * np.linalg.norm(reaches, axis=0) / len(
+        accents
+    )
     universal = comparison.systems["UNIV"]
     return {
         **_figures(comparison, trials),

@@ -39,9 +39,9 @@ def train_stages(
     utterances: Sequence[Utterance], front_end: LpcCepstra, settings: Settings, workspace: Workspace
 ) -> tuple[Model, Model]:
     """The model after maximum likelihood training, and after string error training too."""
-    corpus = prepare(utterances, front_end, workspace)
+    unprojected = prepare(utterances, front_end, workspace)
     steps = workspace.inside(identity(utterances), front_end, replace(settings, epochs=0))
-    likeliest, corpus = train_by_likelihood(corpus, front_end, settings, steps)
+    likeliest, corpus = train_by_likelihood(unprojected, front_end, settings, steps)
     report_unaligned(steps.step("unaligned", lambda: unaligned(realign(likeliest, corpus))))
     likeliest = replace(likeliest, about={"kind": KIND, **corpus_facts(utterances)})
     return likeliest, train_by_string_error(likeliest, corpus, settings, steps.inside(settings))
