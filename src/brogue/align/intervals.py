@@ -36,7 +36,8 @@ def intervals(
     latest = duration - min(SHORTEST_PHONE, duration / len(onsets)) * (len(onsets) - bounds)
     times = start + np.minimum(model.seconds(spans[:, 0], spans[:, 1], duration), latest)
 
-    words, phones = [], []
+    words: list[Interval] = []
+    phones: list[Interval] = []
     for word, span, time, (first, last) in zip(path.words, spans, times, bounds, strict=True):
         edges = np.interp([*onsets[first:last], span[1]], span, time).round(4).tolist()
         words.append(Interval(edges[0], edges[-1], word))

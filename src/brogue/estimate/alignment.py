@@ -88,7 +88,7 @@ def align_evenly(model: Model, lengths: np.ndarray, transcripts: Transcripts) ->
     for length, words in zip(lengths, transcripts, strict=True):
         spoken = [model.lexicon.pronunciations(word)[0].phones for word in words]
         by_word = [
-            [state for unit in units for state in model.tree.roots[unit]]
+            np.array([state for unit in units for state in model.tree.roots[unit]])
             for units in [(SILENCE,), *spoken, (SILENCE,)]
         ]
         states = np.concatenate(by_word)
