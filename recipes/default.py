@@ -19,9 +19,10 @@ from brogue.train.neural.examples import Source
 from brogue.train.neural.trainer import train_neural
 from brogue.workspace import workspace_for
 from recipes.calibration import calibrated_on_calls
-from recipes.corpora import is_digits, read_corpora
+from recipes.corpora import DIGIT_WORDS, is_digits, read_corpora
 
 STEPS = 5500
+RETREAT = 0.3
 SHORTEST_DIGIT = 0.2  # seconds; a shorter one is too slurred to stand alone
 
 # T R IY for "three" is left out: it would make "tree" a number.
@@ -82,7 +83,7 @@ def with_accents(model: Model) -> Model:
         for word, ways in ACCENTED.items()
     }
     entries["oh"] = (_said("OW", OH_COST),)
-    return replace(model, lexicon=replace(model.lexicon, entries=entries))
+    return replace(model, lexicon=replace(model.lexicon, entries=entries).resolved(DIGIT_WORDS))
 
 
 def _said(phones: str, cost: float) -> Pronunciation:
@@ -97,7 +98,8 @@ def main() -> None:
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     corpora = read_corpora(options.corpora, options.synthetic)
     with workspace_for(options.out) as workspace:
-        model = train_neural(sources(corpora.train), Lexicon(english=True), workspace, STEPS)
+        english = Lexicon(english=True)
+        model = train_neural(sources(corpora.train), english, workspace, STEPS, retreat=RETREAT)
         calibrated_on_calls(with_accents(model), corpora).save(options.out)
 
 

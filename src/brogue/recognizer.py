@@ -40,6 +40,7 @@ class Recognizer:
             raise BrogueError(f"lm is the path of an ARPA file, not {lm!r}")
         self.model = model if isinstance(model, Model | Ensemble) else load_system(model)
         self.ngram = None if lm is None else read_arpa(Path(lm))
+        self.engine: Engine
         if self.ngram:
             automaton = self.ngram.automaton(self.model.lexicon)
             self.engine = Engine.build(self.model, automaton, None, 0)

@@ -54,7 +54,9 @@ def load(path: Path) -> Any:
                 raise BrogueError(f"{path} is not a Brogue model: make one with `brogue train`")
             return _unpack(file, path)
     except OSError as error:
-        raise BrogueError(f"cannot read the model {path}: {reason(error)}: check the path") from error
+        raise BrogueError(
+            f"cannot read the model {path}: {reason(error)}: check the path"
+        ) from error
 
 
 def fingerprint(content: object) -> str:

@@ -80,6 +80,12 @@ class Encoder(nn.Module):
         """Of the sinusoids that tell Whisper the time, in radians a frame."""
         return torch.logspace(0, -4, self.first.out_features // 2, device=self.first.bias.device)
 
+    @torch.no_grad()
+    def move_toward(self, other: "Encoder", share: float, *, output: bool = True) -> None:
+        for (name, own), theirs in zip(self.named_parameters(), other.parameters(), strict=True):
+            if output or not name.startswith("output"):
+                own.lerp_(theirs, share)
+
     @classmethod
     def from_whisper(cls, source: str, outputs: int) -> Self:
         """Take the encoder from a Hugging Face model, named or in a folder."""

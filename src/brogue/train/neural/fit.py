@@ -64,7 +64,7 @@ def fit(
         losses.append(cost.item())
         done = step + 1
         if done % AVERAGE_EVERY == 0 or done == schedule.steps:
-            _blend(average, encoder, min(1, 8 * AVERAGE_EVERY / done))  # about the last eighth
+            average.move_toward(encoder, min(1, 8 * AVERAGE_EVERY / done))  # about the last eighth
         if done % CHECKPOINT_STEPS == 0 or done == schedule.steps:
             log.info("Step %d of %d: loss %.3f", done, schedule.steps, np.mean(losses))
             losses.clear()
@@ -96,9 +96,3 @@ def _forward(
     native = device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
     with torch.autocast(device.type, torch.bfloat16, enabled=native):
         return encoder(clips, positions.tolist(), live.tolist())
-
-
-@torch.no_grad()
-def _blend(average: Encoder, encoder: Encoder, share: float) -> None:
-    for old, new in zip(average.parameters(), encoder.parameters(), strict=True):
-        old.lerp_(new, share)

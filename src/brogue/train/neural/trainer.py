@@ -27,8 +27,13 @@ def train_neural(
     workspace: Workspace,
     steps: int | None = None,
     whisper: str = "openai/whisper-base",
+    retreat: float = 0.0,
 ) -> Model:
-    """The model's confidence is not yet calibrated."""
+    """The model's confidence is not yet calibrated.
+
+    The weights end that share, `retreat`, of the way back to Whisper's. After long training this
+    brings back accents that the data lacks.
+    """
     utterances = [utterance for source in sources for utterance in source.utterances]
     check_lengths(utterances)
     loss = PhoneLoss(lexicon.resolved(word for one in utterances for word in one.words))
@@ -39,9 +44,10 @@ def train_neural(
     shares = [source.share for source in sources]
     run = workspace.inside(identity(utterances), shares, lexicon, schedule, whisper)
     examples = Examples(sources, Telephone(), workspace)
-    model = neural_model(fit(encoder, examples, loss, schedule, run.folder / "checkpoint"), lexicon)
+    trained = fit(encoder, examples, loss, schedule, run.folder / "checkpoint")
+    trained.move_toward(encoder, retreat, output=False)
     about = {"trained on": f"{seconds / 3600:.1f} hours, {schedule.steps} steps, from {whisper}"}
-    return replace(model, about=about)
+    return replace(neural_model(trained, lexicon), about=about)
 
 
 def check_lengths(utterances: Sequence[Utterance]) -> None:
