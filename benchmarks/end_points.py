@@ -40,7 +40,7 @@ def call(recognizer: Recognizer, samples: np.ndarray) -> tuple[Result, float]:
 def main(corpora: Path, model: str = "default") -> None:
     of_length = cache(lambda length: Recognizer(model, f"digits?length={length}"))
 
-    def trial(clip: Utterance) -> tuple[float, bool] | None:
+    def trial(clip: Utterance) -> tuple[float, bool, bool] | None:
         recognizer, samples = of_length(len(sets.digits_of(clip))), clip.samples(RATE)
         words = (
             Recognizer("gmm", [" ".join(clip.words)], threshold=0).recognize(samples, RATE).words
@@ -53,17 +53,17 @@ def main(corpora: Path, model: str = "default") -> None:
             [samples[:start], line_noise(samples, PAUSE_SECONDS), samples[end:]]
         )
         last_start = words[-1].start + (len(paused) - len(samples)) / RATE
-        return call(recognizer, samples)[1] - words[-1].end, call(recognizer, paused)[
-            1
-        ] < last_start
+        result, seconds = call(recognizer, samples)
+        is_cut = call(recognizer, paused)[1] < last_start
+        return seconds - words[-1].end, result.value != sets.digits_of(clip), is_cut
 
     trials = [one for one in each(trial, sets.digit_clips(corpora, *sets.STRINGS)) if one]
-    delays, cuts = np.array(trials).T
+    delays, changed, cuts = np.array(trials).T
     rows = [
         ["median delay", f"{1000 * np.median(delays):.0f} ms"],
         ["90th percentile", f"{1000 * np.percentile(delays, 90):.0f} ms"],
         ["within 600 ms", sets.share(int((delays <= 0.6).sum()), len(delays))],
-        ["ended before the last digit did", sets.share(int((delays < 0).sum()), len(delays))],
+        ["not the file's value", sets.share(int(changed.sum()), len(changed))],
         [f"cut by a pause of {PAUSE_SECONDS} s", sets.share(int(cuts.sum()), len(cuts))],
     ]
     print_table(Table("Strings that are right as files", ["", model], rows))

@@ -9,7 +9,7 @@ from brogue import audio
 from brogue.engine import Engine
 from brogue.errors import BrogueError
 from brogue.language.grammar import load_grammar
-from brogue.language.ngram import read_arpa
+from brogue.language.ngram import NGram, read_arpa
 from brogue.model import Ensemble, Model, load_system
 from brogue.result import Result
 from brogue.stream import Stream, Timeouts
@@ -38,8 +38,10 @@ class Recognizer:
             raise BrogueError(f"the threshold is a probability, from 0 to 1, not {threshold!r}")
         if not isinstance(lm, str | os.PathLike | None):
             raise BrogueError(f"lm is the path of an ARPA file, not {lm!r}")
-        self.model = model if isinstance(model, Model | Ensemble) else load_system(model)
-        self.ngram = None if lm is None else read_arpa(Path(lm))
+        self.model: Model | Ensemble = (
+            model if isinstance(model, Model | Ensemble) else load_system(model)
+        )
+        self.ngram: NGram | None = None if lm is None else read_arpa(Path(lm))
         self.engine: Engine
         if self.ngram:
             automaton = self.ngram.automaton(self.model.lexicon)

@@ -5,6 +5,7 @@ import io
 import json
 import os
 import textwrap
+import threading
 import zipfile
 from pathlib import Path
 from typing import Any, TypeVar
@@ -19,6 +20,8 @@ INDEX = "brogue.json"
 
 Class = TypeVar("Class", bound=type)
 _STORABLE: dict[str, type] = {}
+# NumPy reads an array's header with `ast`, which in Python 3.11 can fail on two threads at once.
+one_header_at_a_time = threading.Lock()
 
 
 class _Newer(Exception):
@@ -106,7 +109,8 @@ def _rebuild(value: Any, archive: zipfile.ZipFile) -> Any:
         return value
     if "array" in value:
         with archive.open(f"{value['array']}.npy") as part:
-            array = np.lib.format.read_array(part, allow_pickle=False)
+            with one_header_at_a_time:
+                array = np.lib.format.read_array(part, allow_pickle=False)
             if part.read(1):  # only a part that is read to its end has had its CRC checked
                 raise ValueError("an array is longer than its header says")
         return array

@@ -13,6 +13,8 @@ from brogue.features.base import frame_sizes
 from brogue.features.live import LiveFeatures
 from brogue.result import Result
 
+SURE = 0.8  # an answer less sure than this waits to see whether the caller goes on
+
 
 @dataclass(frozen=True)
 class Timeouts:
@@ -130,7 +132,7 @@ class Stream:
         if quiet < timeout or decoding.speech_is_pending():
             return None
         result = self._recognize()
-        if may_be_final and not self._is_final(result.text.split()):
+        if may_be_final and not self._is_surely_final(result):
             self._checked = decoding.speech_end
             return None
         return result
@@ -143,6 +145,11 @@ class Stream:
             near = [words[:-1], words + words[-1:]] if self._engine.threshold else []
             self._nearly_final = (words, any(map(self._is_final, [words, *near])))
         return self._nearly_final[1]
+
+    def _is_surely_final(self, result: Result) -> bool:
+        """In a pause before the last digit, a doubtful sound may have been counted in its place."""
+        is_sure = result.confidence >= SURE or not self._engine.threshold
+        return is_sure and self._is_final(result.text.split())
 
     def _is_final(self, words: Sequence[str]) -> bool:
         grammar = self._engine.grammar

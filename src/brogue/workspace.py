@@ -1,7 +1,6 @@
 """A folder of finished steps, so that long work carries on after it is stopped."""
 
 import shutil
-import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -18,9 +17,6 @@ from brogue.files import replacing, writing
 from brogue.ragged import Ragged
 
 Step = TypeVar("Step")
-
-# NumPy reads a file's header with `ast`, which in Python 3.11 can fail on two threads at once.
-_one_header_at_a_time = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -52,7 +48,7 @@ class Workspace:
 
     def stored_rows(self, name: str) -> Ragged:
         values, offsets = self._paths(name)
-        with _one_header_at_a_time:
+        with storage.one_header_at_a_time:
             return Ragged(np.asarray(np.load(values, mmap_mode="r")), np.load(offsets))
 
     def _paths(self, name: str) -> list[Path]:

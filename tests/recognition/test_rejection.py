@@ -1,10 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from brogue.search.confidence import DOUBTS
-from brogue.train.calibrate import Observation, fit_calibration
+from brogue.corpus import Utterance
+from brogue.model import load_model
+from brogue.search.confidence import DOUBTS, Calibration
+from brogue.train.calibrate import Observation, as_wary_as, fit_calibration
 from brogue.train.sounds import hiss, key_presses, tune
-from tests.fixtures.calls import RATE, digits, quiet, recognizer, said
+from tests.fixtures.calls import RATE, SAMPLE, digits, quiet, recognizer, said
 
 both_models = pytest.mark.parametrize("model", ["default", "gmm"])
 CARD = "4539148803436467"
@@ -82,3 +86,13 @@ def test_a_rare_phrase_clearly_said_is_accepted(tmp_path):
     (tmp_path / "menu.jsgf").write_text(f"#JSGF V1.0; grammar menu; {rule}")
     menu = recognizer(grammar=tmp_path / "menu.jsgf")
     assert menu.recognize(said("technical-support"), RATE).value == "technical support"
+
+
+def test_a_model_that_grew_credulous_is_made_as_wary_as_it_was():
+    original = load_model("gmm")
+    bias, *weights = original.calibration.weights
+    credulous = replace(original, calibration=Calibration((bias + 3, *weights)))
+    clips = [Utterance("sample", SAMPLE, ("oh", "two", "seven", "nine"), 3.8, "caller")]
+    wary = as_wary_as(original, credulous, clips)
+    assert wary.calibration.weights == pytest.approx(original.calibration.weights)
+    assert as_wary_as(credulous, original, clips).calibration == original.calibration

@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,8 +7,9 @@ import soxr
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from brogue import BrogueError, Timeouts, audio
+from brogue import BrogueError, Recognizer, Timeouts, audio
 from brogue.acoustic.network import Network
+from brogue.search.confidence import Calibration
 from tests.fixtures.calls import (
     RATE,
     SAMPLE,
@@ -135,3 +137,11 @@ def test_a_steady_line_rests_the_network_until_the_caller_speaks(level, monkeypa
     assert len(runs) < 8  # of 15 chunks
     stream.feed(line[5 * RATE :] + call(digits("47"), np.zeros(3 * RATE))[: 3 * RATE])
     assert stream.partial == "four seven"
+
+
+def test_a_doubtful_answer_waits_to_see_whether_the_caller_goes_on():
+    model = replace(recognizer().model, calibration=Calibration((0.5, 0, 0, 0, 0, 0, 0)))
+    stream = Recognizer(model, "digits?length=2").stream(RATE)
+    result, seconds = listen(stream, call(digits("47"), quiet(3)))
+    assert (result.value, result.confidence) == ("47", pytest.approx(0.62, abs=0.01))
+    assert seconds - len(digits("47")) / RATE > 2

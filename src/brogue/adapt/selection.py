@@ -21,6 +21,7 @@ from brogue.language.ngram import read_arpa
 from brogue.lexicon import Lexicon
 from brogue.model import Model, load_model
 from brogue.scoring import Errors
+from brogue.train.calibrate import as_wary_as
 from brogue.workspace import Workspace, workspace_for
 
 HELD_SHARE = 0.2
@@ -78,7 +79,7 @@ def adapt(
             chosen = _best_gaussians(adapter, METHODS[method], partial(shards_of, usable), trials)
     ids = {utterance.id for utterance in usable}
     left_out = [utterance for utterance in utterances if utterance.id not in ids]
-    adapted = _labelled(chosen, trials) if trials.improved else None
+    adapted = _labelled(as_wary_as(model, chosen, held), trials) if trials.improved else None
     return Adaptation(adapted, trials.before, trials.after, held, left_out)
 
 

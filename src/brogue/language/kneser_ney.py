@@ -18,7 +18,7 @@ class _Counts(NamedTuple):
 
     keys: np.ndarray
     offsets: np.ndarray
-    count: np.ndarray
+    seen: np.ndarray  # how often
     shorter: np.ndarray  # the node without the first word
 
 
@@ -61,7 +61,7 @@ def _smoothed(counts: _Counts, size: int) -> tuple[np.ndarray, np.ndarray]:
     """Each n-gram's probability, and the share that it leaves to shorter histories."""
     # An n-gram that ends longer ones counts once for each different word before it.
     continuations = np.bincount(counts.shorter, minlength=len(counts.keys))
-    count = np.where(continuations > 0, continuations, counts.count)
+    count = np.where(continuations > 0, continuations, counts.seen)
     start = counts.offsets[1]
     count[start] = 0
     chance, left_over = np.empty(len(count)), np.ones(len(count))

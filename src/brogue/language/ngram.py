@@ -34,7 +34,7 @@ class NGram:
 
     @classmethod
     def of(cls, vocabulary: Sequence[str], orders: Iterable[Grams]) -> Self:
-        """Of n-grams that are listed twice, as they are when case is ignored, the likelier stays."""
+        """Of n-grams listed twice, as they are when case is ignored, the likelier stays."""
         nothing = np.zeros(1, np.float32)
         trie = cls(tuple(vocabulary), np.array([-1]), nothing, nothing, np.array([0, 1]))
         for grams in orders:

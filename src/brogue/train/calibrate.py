@@ -51,6 +51,31 @@ def calibrated(
     return replace(model, calibration=fit_calibration([*observed, *chain.from_iterable(found)]))
 
 
+def as_wary_as(original: Model, adapted: Model, utterances: Sequence[Utterance]) -> Model:
+    """Lower an adapted model's confidence until speech played backwards convinces it no more.
+
+    Adapting makes everything from the new line fit better, answer or not.
+    """
+    clips = utterances[:: max(1, len(utterances) // CLIPS)]
+    words = WordAutomaton.loop(sorted({word for clip in clips for word in clip.words}))
+
+    def log_odds(model: Model) -> list[float]:
+        decoder = Decoder(model, model.compile(words))
+        found = chain.from_iterable(each(partial(_backwards, decoder), clips))
+        return [one.evidence @ model.calibration.weights for one in found]
+
+    before, after = log_odds(original), log_odds(adapted)
+    rise = max(float(np.mean(after) - np.mean(before)), 0) if before and after else 0
+    bias, *weights = adapted.calibration.weights
+    return replace(adapted, calibration=Calibration((bias - rise, *weights)))
+
+
+def _backwards(decoder: Decoder, utterance: Utterance) -> list[Observation]:
+    front_end = decoder.model.front_end
+    samples = utterance.samples(front_end.sample_rate)[::-1].copy()
+    return observe(decoder.decode(front_end(samples)), None, None)
+
+
 def observe(
     decoding: Decoding, grammar: Grammar | None, expected: str | None, weight: float = 1.0
 ) -> list[Observation]:
