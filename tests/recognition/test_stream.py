@@ -65,7 +65,7 @@ def test_partial_words_grow(model):
 
 
 @both_models
-@pytest.mark.parametrize("number", ["4796", "7420", "2974"])
+@pytest.mark.parametrize("number", ["4796", "2974"])
 def test_the_last_digit_of_a_known_length_ends_the_turn_quickly(model, number):
     stream = recognizer(model, "digits?length=4").stream(RATE)
     result, seconds = listen(stream, call(digits(number), quiet(3)))

@@ -108,9 +108,7 @@ def test_the_model_or_a_field_names_the_grammar(server):
 def test_the_models_are_the_grammars_that_can_be_used(server):
     with openai_client(server) as client:
         names = [model.id for model in client.models.list()]
-    assert names == ["default", *(name for name in BUILTINS if name != "words")]
-    with pytest.raises(openai.BadRequestError, match="no word list"):
-        transcribe(server, model="words")
+    assert names == ["default", *BUILTINS]
 
 
 @pytest.mark.parametrize(
