@@ -10,11 +10,7 @@ SAMPLE = files("brogue") / "data" / "sample.wav"
 
 def test_it_is_small_and_hears_a_kept_out_voice():
     assert BUNDLED["gmm"].stat().st_size < 5e6
-    assert (
-        Recognizer("gmm", threshold=0)
-        .recognize(SAMPLE)
-        .text.endswith("seven nine four six double oh one")
-    )
+    assert Recognizer("gmm").recognize(SAMPLE).value == "0207946001"
 
 
 def test_it_refuses_noise_and_speech_played_backwards():
