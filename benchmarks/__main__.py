@@ -63,7 +63,7 @@ class Bench:
 
     def _time_and_memory(self, cost: Cost) -> list[str]:
         seconds = self._seconds(cost)
-        time = f"{seconds:.1f} s" if seconds >= 1 else f"{1000 * seconds:.3g} ms"
+        time = f"{seconds:.1f} s" if seconds >= 0.9995 else f"{1000 * seconds:.3g} ms"
         return [time, f"{cost.megabytes:.0f} MB"]
 
     def _ratio(self, one: Cost, other: Cost) -> str:
