@@ -24,7 +24,7 @@ from tests.server.clients import (
     speech_at,
 )
 
-TURN = SPEECH + silence(1.5)
+TURN = SPEECH + silence(2.5)  # long enough to end a doubtful answer too
 
 
 def test_config_gets_no_reply_and_each_frame_gets_one(server):
