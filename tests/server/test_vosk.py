@@ -163,7 +163,7 @@ def test_a_client_cannot_name_a_file_or_learn_that_it_exists(server, tmp_path):
     for name in ("real.jsgf", "missing.jsgf"):
         with dial(server) as call:
             configure(call, grammar=str(tmp_path / name))
-            errors.add(ask(call, silence(0.1))["error"])
+            errors.add(reply(call)["error"])
     (error,) = errors
     assert "must be a builtin" in error
 
