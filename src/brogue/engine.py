@@ -7,7 +7,7 @@ import numpy as np
 
 from brogue.acoustic.mixtures import Mixtures
 from brogue.cache import cached_graph
-from brogue.decoder import Decoder, Decoding
+from brogue.decoder import Decoder
 from brogue.features.base import FrontEnd
 from brogue.language.automaton import WordAutomaton
 from brogue.language.grammar import Grammar
@@ -59,8 +59,5 @@ class Engine:
         decodings = [decoder.decode(features) for decoder in decoders]
         best = max(decodings, key=lambda decoding: decoding.score)
         effort = sum(decoding.search.arcs_visited for decoding in decodings)
-        return self.verdict(best, len(samples)), effort
-
-    def verdict(self, decoding: Decoding, samples: int) -> Result:
-        seconds = samples / self.front_end.sample_rate
-        return verdict(decoding, self.grammar, self.threshold, seconds)
+        seconds = len(samples) / self.front_end.sample_rate
+        return verdict(best, self.grammar, self.threshold, seconds), effort

@@ -30,6 +30,9 @@ Threshold = Annotated[
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Report = Annotated[Path | None, Option("--report", help="Also write an HTML report to this file.")]
+LexiconFile = Annotated[
+    Path | None, Option(help="In CMUdict or Kaldi form.", show_default="English")
+]
 OutModel = Annotated[Path, Option("--out", help="The model file to write.")]
 Scheduler = Annotated[
     str | None,

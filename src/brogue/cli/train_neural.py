@@ -1,6 +1,5 @@
 """`brogue train neural`"""
 
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -16,9 +15,7 @@ CHECK_SHARE = 0.05  # of the speakers, kept out to calibrate confidence on
 def train_neural(
     manifests: options.Corpora,
     out: options.OutModel,
-    lexicon: Annotated[
-        Path | None, Option(help="In CMUdict or Kaldi form.", show_default="English")
-    ] = None,
+    lexicon: options.LexiconFile = None,
     sample_rate: Annotated[int, Option(metavar="HZ", hidden=True)] = RATE,
     steps: Annotated[int | None, Option(min=1, show_default="12 passes over the data")] = None,
     whisper: Annotated[

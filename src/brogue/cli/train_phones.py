@@ -1,6 +1,5 @@
 """`brogue train phones`"""
 
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -15,9 +14,7 @@ BY_DATA = "to suit the data"
 def train_phones(
     manifests: options.Corpora,
     out: options.OutModel,
-    lexicon: Annotated[
-        Path | None, Option(help="In CMUdict or Kaldi form.", show_default="English")
-    ] = None,
+    lexicon: options.LexiconFile = None,
     sample_rate: Annotated[
         int | None,
         Option(metavar="HZ", help="To listen at.", show_default="the corpus's, up to 16000"),
