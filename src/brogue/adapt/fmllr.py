@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -60,11 +61,7 @@ def _first_frames(clips: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
 
 def _speech_states(model: Model, graph: Graph, clips: list[np.ndarray]) -> np.ndarray:
     """The recognized state of every frame, or -1 where there is no speech."""
-
-    def recognized(features: np.ndarray) -> np.ndarray:
-        paths = model.search(graph, features, traces_states=True).finish() if len(features) else []
-        return paths[0].states if paths else np.full(len(features), -1)
-
+    recognized = partial(_recognized_states, model, graph)
     states = np.concatenate([np.empty(0, int), *each(recognized, clips, label="Listening")])
     # Silence is most of a short call, and says nothing of the voice.
     states[model.tree.owners[states, 0] == 0] = -1
@@ -74,6 +71,11 @@ def _speech_states(model: Model, graph: Graph, clips: list[np.ndarray]) -> np.nd
             f"give at least {LEAST_FRAMES / FRAMES_PER_SECOND:g} s, and a grammar that covers it"
         )
     return states
+
+
+def _recognized_states(model: Model, graph: Graph, features: np.ndarray) -> np.ndarray:
+    paths = model.search(graph, features, traces_states=True).finish() if len(features) else []
+    return paths[0].states if paths else np.full(len(features), -1)
 
 
 def _expectations(

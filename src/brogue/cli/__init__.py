@@ -15,6 +15,7 @@ from typer.core import TyperGroup
 from brogue.cli.output import complain
 from brogue.errors import BrogueError
 from brogue.files import reason
+from brogue.parallel import prefer_processes
 
 INTERRUPTED = 130
 
@@ -96,6 +97,7 @@ def main() -> None:
         # A line at a time, so that a failed write is noticed while it can still be reported.
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
     gc.freeze()  # or every collection, and the exit, walks all that numba has imported
+    prefer_processes()
     status = _run()
     if status == INTERRUPTED:
         os._exit(status)  # a plain exit would wait for the threads to finish their recordings

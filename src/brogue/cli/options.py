@@ -36,9 +36,7 @@ LexiconFile = Annotated[
 OutModel = Annotated[Path, Option("--out", help="The model file to write.")]
 Scheduler = Annotated[
     str | None,
-    Option(
-        "--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, not on local threads."
-    ),
+    Option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, not on this machine."),
 ]
 
 

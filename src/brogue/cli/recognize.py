@@ -1,18 +1,25 @@
 """`brogue recognize`"""
 
 import sys
+from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
+from itertools import chain
 from typing import Annotated
 
 import typer
 
+from brogue.audio import Source
 from brogue.cli import options
 from brogue.cli.output import complain, print_json
 from brogue.errors import BrogueError
-from brogue.parallel import each
+from brogue.parallel import cores, each
 from brogue.recognizer import Recognizer
 from brogue.result import Result
+
+# Handing a short file to a worker costs a good part of recognizing it.
+MOST_IN_BATCH = 32
+BATCHES_A_CORE = 16  # at least, so that the workers end together
 
 
 def recognize(
@@ -31,10 +38,14 @@ def recognize(
 ) -> None:
     """Print each file's value, or `nomatch` or `noinput`."""
     recognizer = options.recognizer(model, grammar, lm, threshold)
-    work = partial(_attempt, recognizer, sample_rate, channel)
+    attempt = partial(_attempts, recognizer, sample_rate, channel)
+    named = [file for file in files if file != "-"]
+    size = min(len(named) // (BATCHES_A_CORE * cores()) + 1, MOST_IN_BATCH)
+    batches = [named[first : first + size] for first in range(0, len(named), size)]
     label = "Recognizing" if len(files) > 1 and not sys.stdout.isatty() else None
-    failed = False
-    for file, outcome in zip(files, each(work, files, label=label), strict=True):
+    outcomes, failed = chain.from_iterable(each(attempt, batches, label=label)), False
+    for file in files:
+        outcome = attempt([sys.stdin.buffer])[0] if file == "-" else next(outcomes)
         if isinstance(outcome, BrogueError):
             complain(outcome)
             failed = True
@@ -47,11 +58,13 @@ def recognize(
         raise typer.Exit(1)
 
 
-def _attempt(
-    recognizer: Recognizer, sample_rate: int | None, channel: int | None, file: str
-) -> Result | BrogueError:
-    try:
-        source = sys.stdin.buffer if file == "-" else file
-        return recognizer.recognize(source, sample_rate, channel=channel)
-    except BrogueError as error:
-        return error
+def _attempts(
+    recognizer: Recognizer, sample_rate: int | None, channel: int | None, batch: Sequence[Source]
+) -> list[Result | BrogueError]:
+    outcomes: list[Result | BrogueError] = []
+    for source in batch:
+        try:
+            outcomes.append(recognizer.recognize(source, sample_rate, channel=channel))
+        except BrogueError as error:
+            outcomes.append(error)
+    return outcomes

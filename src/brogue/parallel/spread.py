@@ -1,6 +1,8 @@
 """Mapping and summing, wherever the work is set to run."""
 
 import operator
+import os
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
@@ -8,10 +10,11 @@ from functools import partial, reduce
 
 from brogue.errors import needs_extra
 from brogue.parallel.progress import with_progress
-from brogue.parallel.threads import on_threads
+from brogue.parallel.threads import locally, on_threads
 from brogue.parallel.window import R, T
 
-_mapper: ContextVar[Callable] = ContextVar("mapper", default=on_threads)
+_THREADS = partial(locally, on_threads)
+_mapper: ContextVar[Callable] = ContextVar("mapper", default=_THREADS)
 
 
 def each(
@@ -26,6 +29,18 @@ def each(
 def total(function: Callable[[T], R], items: Iterable[T], *, label: str | None = None) -> R:
     """Add the results for one or more items in order, so the sum is the same wherever they ran."""
     return reduce(operator.add, each(function, items, label=label))
+
+
+def prefer_processes() -> None:
+    """From now on, spread over forked processes. A library cannot assume that it may fork."""
+    if sys.platform == "linux" and hasattr(os, "memfd_create"):
+        _mapper.set(partial(locally, _on_processes))
+
+
+def _on_processes(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    from brogue.parallel.processes import on_processes  # one file need not wait for this import
+
+    return on_processes(function, items)
 
 
 @contextmanager

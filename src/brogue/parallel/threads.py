@@ -22,15 +22,15 @@ def cores() -> int:
     return os.cpu_count() or 1
 
 
-def on_threads(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """Map on the shared threads. Work that is already on one of them stays there."""
+def locally(pooled: Callable, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """Map with `pooled` if that can help. Work that is already on a worker stays there."""
     with one_blas_thread:
         if (abandoned := _abandoned.get()) is not None:
             yield from _nested(function, items, abandoned)
             return
         rest = iter(items)
         first_two = list(islice(rest, 2))
-        mapper = _pooled if len(first_two) == 2 and cores() > 1 else map
+        mapper = pooled if len(first_two) == 2 and cores() > 1 else map
         yield from mapper(function, chain(first_two, rest))
 
 
@@ -43,7 +43,7 @@ def run_item(function: Callable[[T], R], abandoned: threading.Event, item: T) ->
         _abandoned.reset(token)
 
 
-def _pooled(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+def on_threads(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     threads = cores()
     abandoned = threading.Event()
     pool = _pool(os.getpid(), threads)
