@@ -6,11 +6,12 @@ import pytest
 from brogue.corpus import Utterance
 from brogue.model import load_model
 from brogue.search.confidence import DOUBTS, Calibration
-from brogue.train.calibrate import Observation, as_wary_as, fit_calibration
+from brogue.train.calibrate import Observation, fit_calibration, recalibration
 from brogue.train.sounds import hiss, key_presses, tune
 from tests.fixtures.calls import RATE, SAMPLE, digits, quiet, recognizer, said
 
 both_models = pytest.mark.parametrize("model", ["default", "gmm"])
+SAMPLE_TEXT = "oh two oh seven nine four six double oh one"
 CARD = "4539148803436467"
 
 
@@ -88,11 +89,15 @@ def test_a_rare_phrase_clearly_said_is_accepted(tmp_path):
     assert menu.recognize(said("technical-support"), RATE).value == "technical support"
 
 
-def test_a_model_that_grew_credulous_is_made_as_wary_as_it_was():
-    original = load_model("gmm")
-    bias, *weights = original.calibration.weights
-    credulous = replace(original, calibration=Calibration((bias + 3, *weights)))
-    clips = [Utterance("sample", SAMPLE, ("oh", "two", "seven", "nine"), 3.8, "caller")]
-    wary = as_wary_as(original, credulous, clips)
-    assert wary.calibration.weights == pytest.approx(original.calibration.weights)
-    assert as_wary_as(credulous, original, clips).calibration == original.calibration
+def test_recalibration_lowers_a_credulous_models_confidence_and_never_raises_any():
+    model = load_model("gmm")
+    bias, *weights = model.calibration.weights
+    clips = [Utterance("sample", SAMPLE, tuple(SAMPLE_TEXT.split()), 3.8, "caller")]
+
+    def refitted(shift):
+        shifted = replace(model, calibration=Calibration((bias + shift, *weights)))
+        return recalibration(shifted, clips).weights
+
+    assert refitted(8)[0] == pytest.approx(refitted(6)[0], abs=0.1)
+    assert refitted(8)[0] < bias + 2
+    assert refitted(-5) == pytest.approx((bias - 5, *weights))

@@ -21,7 +21,7 @@ from brogue.language.ngram import read_arpa
 from brogue.lexicon import Lexicon
 from brogue.model import Model, load_model
 from brogue.scoring import Errors
-from brogue.train.calibrate import as_wary_as
+from brogue.train.calibrate import recalibration
 from brogue.workspace import Workspace, workspace_for
 
 HELD_SHARE = 0.2
@@ -79,7 +79,7 @@ def adapt(
             chosen = _best_gaussians(adapter, METHODS[method], partial(shards_of, usable), trials)
     ids = {utterance.id for utterance in usable}
     left_out = [utterance for utterance in utterances if utterance.id not in ids]
-    adapted = _labelled(as_wary_as(model, chosen, held), trials) if trials.improved else None
+    adapted = _finished(chosen, trials, held) if trials.improved else None
     return Adaptation(adapted, trials.before, trials.after, held, left_out)
 
 
@@ -174,7 +174,8 @@ def _automaton(
     return word_loop(utterance.words for utterance in utterances)
 
 
-def _labelled(adapted: Model, trials: _Trials) -> Model:
+def _finished(adapted: Model, trials: _Trials, held: Sequence[Utterance]) -> Model:
     change = f"from {trials.before.token_error:.1f}% to {trials.least.token_error:.1f}%"
     note = f"{_best(trials.after)}; held-out word error {change}"
-    return replace(adapted, about={**adapted.about, "adapted by": note})
+    about = {**adapted.about, "adapted by": note}
+    return replace(adapted, about=about, calibration=recalibration(trials.winner, held))

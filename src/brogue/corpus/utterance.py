@@ -1,6 +1,6 @@
 """One transcribed stretch of audio."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -26,3 +26,7 @@ class Utterance:
     def samples(self, rate: int) -> np.ndarray:
         """The utterance as mono float32 at `rate`."""
         return load(self.audio, rate, channel=self.channel, start=self.start, end=self.end)
+
+
+def vocabulary_of(utterances: Iterable[Utterance]) -> set[str]:
+    return {word for utterance in utterances for word in utterance.words}

@@ -11,7 +11,7 @@ from itertools import chain
 
 import numpy as np
 
-from brogue.corpus import Utterance
+from brogue.corpus import Utterance, vocabulary_of
 from brogue.decoder import Decoder, Decoding
 from brogue.estimate.alignment import forced_paths
 from brogue.graph.graph import NO_WORD
@@ -42,38 +42,24 @@ def calibrated(
     model: Model, utterances: Sequence[Utterance], observed: Sequence[Observation] = ()
 ) -> Model:
     """Fit on trials made from the utterances, and on any that were `observed` elsewhere."""
-    spoken = [utterance for utterance in utterances if utterance.words]
-    vocabulary = sorted({word for one in spoken for word in one.words if word in model.lexicon})
-    known = set(vocabulary)
-    usable = [utterance for utterance in spoken if known.issuperset(utterance.words)]
-    clips = list(enumerate(usable[:: max(1, len(usable) // CLIPS)]))
-    found = each(partial(_trials, model, vocabulary), clips, label="Calibrating confidence")
-    return replace(model, calibration=fit_calibration([*observed, *chain.from_iterable(found)]))
+    known = {word for word in vocabulary_of(utterances) if word in model.lexicon}
+    usable = [one for one in utterances if one.words and known.issuperset(one.words)]
+    trials = _trials(model, usable[:: max(1, len(usable) // CLIPS)], sorted(known))
+    return replace(model, calibration=fit_calibration([*observed, *trials]))
 
 
-def as_wary_as(original: Model, adapted: Model, utterances: Sequence[Utterance]) -> Model:
-    """Lower an adapted model's confidence until speech played backwards convinces it no more.
+def recalibration(adapted: Model, unheard: Sequence[Utterance]) -> Calibration:
+    """An adapted model's confidence, lowered if it is too sure of clips that it never heard.
 
-    Adapting makes everything from the new line fit better, answer or not.
+    Adapting makes everything from the new line fit better, answer or not. The clips are too few
+    to weigh the evidence afresh, so only the bias moves.
     """
-    clips = utterances[:: max(1, len(utterances) // CLIPS)]
-    words = WordAutomaton.loop(sorted({word for clip in clips for word in clip.words}))
-
-    def log_odds(model: Model) -> list[float]:
-        decoder = Decoder(model, model.compile(words))
-        found = chain.from_iterable(each(partial(_backwards, decoder), clips))
-        return [one.evidence @ model.calibration.weights for one in found]
-
-    before, after = log_odds(original), log_odds(adapted)
-    rise = max(float(np.mean(after) - np.mean(before)), 0) if before and after else 0
+    clips = [unheard[number * len(unheard) // CLIPS] for number in range(CLIPS)]
     bias, *weights = adapted.calibration.weights
-    return replace(adapted, calibration=Calibration((bias - rise, *weights)))
-
-
-def _backwards(decoder: Decoder, utterance: Utterance) -> list[Observation]:
-    front_end = decoder.model.front_end
-    samples = utterance.samples(front_end.sample_rate)[::-1].copy()
-    return observe(decoder.decode(front_end(samples)), None, None)
+    trials = _trials(adapted, clips, sorted(vocabulary_of(unheard)))
+    known = np.array([one.evidence @ (bias, *weights) for one in trials])
+    (shift,) = _logistic_regression(np.ones((len(trials), 1)), trials, known)
+    return Calibration((round(bias + min(float(shift), 0), 4), *weights))
 
 
 def observe(
@@ -91,23 +77,25 @@ def fit_calibration(observations: Sequence[Observation]) -> Calibration:
     if len({one.is_right for one in observations}) < 2:
         return Calibration()
     rows = np.array([one.evidence for one in observations])
-    right = np.array([one.is_right for one in observations])
-    importance = np.array([one.weight for one in observations])
     used = np.ones(rows.shape[1], bool)
     while True:
         weights = np.zeros(len(used))
-        weights[used] = _logistic_regression(rows[:, used], right, importance)
+        weights[used] = _logistic_regression(rows[:, used], observations)
         perverse = weights * DOUBTS
         if perverse.max() <= 0:
             return Calibration(tuple(weights.round(4).tolist()))
         used[perverse.argmax()] = False
 
 
-def _logistic_regression(rows: np.ndarray, right: np.ndarray, importance: np.ndarray) -> np.ndarray:
+def _logistic_regression(
+    rows: np.ndarray, observations: Sequence[Observation], known_odds: np.ndarray | float = 0.0
+) -> np.ndarray:
     """By Newton's method, with steps cut short enough not to overshoot."""
+    right = np.array([one.is_right for one in observations])
+    importance = np.array([one.weight for one in observations])
     weights, ridge = np.zeros(rows.shape[1]), RIDGE * np.eye(rows.shape[1])
     for _ in range(100):
-        chances = 0.5 + 0.5 * np.tanh(rows @ weights / 2)
+        chances = 0.5 + 0.5 * np.tanh((rows @ weights + known_odds) / 2)
         slope = rows.T @ (importance * (right - chances)) - ridge @ weights
         step = np.linalg.solve(
             rows.T * (importance * chances * (1 - chances)) @ rows + ridge, slope
@@ -116,7 +104,15 @@ def _logistic_regression(rows: np.ndarray, right: np.ndarray, importance: np.nda
     return weights
 
 
-def _trials(model: Model, vocabulary: list[str], clip: tuple[int, Utterance]) -> list[Observation]:
+def _trials(model: Model, clips: Sequence[Utterance], vocabulary: list[str]) -> list[Observation]:
+    numbered = list(enumerate(clips))
+    found = each(partial(_clip_trials, model, vocabulary), numbered, label="Calibrating confidence")
+    return list(chain.from_iterable(found))
+
+
+def _clip_trials(
+    model: Model, vocabulary: list[str], clip: tuple[int, Utterance]
+) -> list[Observation]:
     number, utterance = clip
     rng = np.random.default_rng(number)
     samples, words = _excerpt(model, utterance, rng)
