@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 
-from brogue.features.base import in_blocks
 from brogue.graph import Graph
 from brogue.hmm.context import SILENCE
 from brogue.hmm.tree import leaves
@@ -17,7 +16,6 @@ N_BEST = 8
 # A frame is speech in so far as some state beats silence by more than this scaled score.
 SPEECH_MARGIN = 0.5
 LEAST_SPEECH = 2.0  # of that excess, summed, before we say that somebody spoke
-FEED_FRAMES = 30_000  # a scorer may copy what it is given
 MOST_KEPT_SCORES = 1 << 22
 
 
@@ -33,10 +31,7 @@ class Decoder:
 
     def decode(self, features: np.ndarray) -> "Decoding":
         decoding = Decoding(self)
-        *blocks, last = in_blocks(features, FEED_FRAMES)
-        for block in blocks:
-            decoding.feed(block)
-        decoding.feed(last, last=True)
+        decoding.feed(features, last=True)
         return decoding
 
 

@@ -1,19 +1,27 @@
 """A system compiled for one grammar or n-gram: what files and live calls both go through."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from brogue.acoustic.mixtures import Mixtures
 from brogue.cache import cached_graph
-from brogue.decoder import Decoder
-from brogue.features.base import FrontEnd
+from brogue.decoder import Decoder, Decoding
+from brogue.features.base import FRAMES_PER_SECOND, FrontEnd
+from brogue.features.stretches import stretches
 from brogue.language.automaton import WordAutomaton
 from brogue.language.grammar import Grammar
 from brogue.model import Ensemble, Model
 from brogue.result import Result
 from brogue.verdict import verdict
+
+
+class Hearing(NamedTuple):
+    result: Result
+    seconds: float  # of audio
+    arcs: int  # that all the searches visited
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,19 +53,24 @@ class Engine:
     def front_end(self) -> FrontEnd:
         return self.decoders[0].model.front_end
 
-    def recognize(self, samples: np.ndarray) -> Result:
-        return self.recognize_with_effort(samples)[0]
-
-    def recognize_with_effort(self, samples: np.ndarray) -> tuple[Result, int]:
-        """The result, and the arcs that all the searches visited."""
-        features = self.front_end(samples)
-        if len(features) == 0 or not samples.any():
-            return Result("noinput"), 0
-        decoders = self.decoders
-        if self.classifier:
-            decoders = (decoders[self.classifier.score(features).sum(axis=0).argmax()],)
-        decodings = [decoder.decode(features) for decoder in decoders]
+    def hear(self, blocks: Iterable[np.ndarray]) -> Hearing:
+        """Recognize one recording, given as blocks of samples at the front end's rate."""
+        decodings: list[Decoding] = []
+        frames, has_sound, seconds = 0, False, 0.0
+        for samples, last in stretches(blocks, self.front_end):
+            seconds = frames / FRAMES_PER_SECOND + len(samples) / self.front_end.sample_rate
+            features = self.front_end(samples)
+            frames, has_sound = frames + len(features), has_sound or bool(samples.any())
+            if last and not (frames and has_sound):
+                return Hearing(Result("noinput"), seconds, 0)
+            decodings = decodings or [*map(Decoding, self._listeners(features))]
+            for decoding in decodings:
+                decoding.feed(features, last)
         best = max(decodings, key=lambda decoding: decoding.score)
-        effort = sum(decoding.search.arcs_visited for decoding in decodings)
-        seconds = len(samples) / self.front_end.sample_rate
-        return verdict(best, self.grammar, self.threshold, seconds), effort
+        arcs = sum(decoding.search.arcs_visited for decoding in decodings)
+        return Hearing(verdict(best, self.grammar, self.threshold, seconds), seconds, arcs)
+
+    def _listeners(self, features: np.ndarray) -> tuple[Decoder, ...]:
+        if self.classifier is None:
+            return self.decoders
+        return (self.decoders[self.classifier.score(features).sum(axis=0).argmax()],)

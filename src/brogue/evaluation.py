@@ -149,7 +149,7 @@ class _Tester:
     def __call__(self, batch: list[tuple[int, Utterance]]) -> list[Trial | str]:
         if not self._is_warm:  # loading the kernels and the network is no part of the speed
             rate = self._engines[0].front_end.sample_rate
-            self._engines[0].recognize(np.sin(np.arange(rate // 4, dtype=np.float32)) / 4)
+            self._engines[0].hear([np.sin(np.arange(rate // 4, dtype=np.float32)) / 4])
             self._is_warm = True
         return [_try(self._engines[number], utterance) for number, utterance in batch]
 
@@ -157,7 +157,7 @@ class _Tester:
 def _try(engine: Engine, utterance: Utterance) -> Trial | str:
     began = time.thread_time()
     try:
-        result, arcs = engine.recognize_with_effort(utterance.samples(engine.front_end.sample_rate))
+        result, _, arcs = engine.hear(utterance.blocks(engine.front_end.sample_rate))
     except BrogueError as error:
         return f"{utterance.origin}: {error}"
     seconds = time.thread_time() - began

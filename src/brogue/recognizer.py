@@ -63,8 +63,8 @@ class Recognizer:
 
         Channels are mixed unless `channel`, counted from 1, picks one.
         """
-        samples = audio.load(source, self.sample_rate, sample_rate=sample_rate, channel=channel)
-        return self.engine.recognize(samples)
+        blocks = audio.blocks(source, self.sample_rate, sample_rate=sample_rate, channel=channel)
+        return self.engine.hear(blocks).result
 
     def stream(self, sample_rate: int = 8000, timeouts: Timeouts | None = None) -> Stream:
         """Start listening to one turn of one caller."""

@@ -81,15 +81,16 @@ class Stream:
         if self._result is None:
             self._take(self._resampler.finish())
         if self._result is None:
-            self._hear(self._waiting)
+            self._record(self._waiting)
             self._result = self._recognize()
         return self._result
 
     def _take(self, samples: np.ndarray) -> None:
         self._waiting = np.concatenate([self._waiting, samples])
         while self._result is None and len(self._waiting) >= self._next_step:
-            self._hear(self._waiting[: self._next_step])
-            self._waiting = self._waiting[self._next_step :]
+            step, self._waiting = np.split(self._waiting, [self._next_step])
+            self._record(step)
+            self._decoding.feed(self._features.feed(step))
             self._result = self._ending()
             self._next_step = self._until_next_decision()
 
@@ -111,10 +112,9 @@ class Stream:
         waits = [(due - self.seconds) * rate + 2 for due in deadlines if due > self.seconds]
         return int(min([to_scores, *waits]))
 
-    def _hear(self, samples: np.ndarray) -> None:
+    def _record(self, samples: np.ndarray) -> None:
         self._heard += len(samples)
         self._recording.append(samples)
-        self._decoding.feed(self._features.feed(samples))
 
     def _ending(self) -> Result | None:
         """The result, if the turn ends here."""
@@ -163,4 +163,4 @@ class Stream:
         return self._words[1]
 
     def _recognize(self) -> Result:
-        return self._engine.recognize(np.concatenate(self._recording))
+        return self._engine.hear(self._recording).result

@@ -35,27 +35,27 @@ def speech(accent, words=DIGITS):
 
 
 def hear(system, samples):
-    return Recognizer(system, threshold=0).engine.recognize_with_effort(samples)
+    return Recognizer(system, threshold=0).engine.hear([samples])
 
 
 @pytest.mark.parametrize("accent", ACCENTS)
 @pytest.mark.parametrize("name", ["parallel", "classifier", "MULTI", "UNIV"])
 def test_each_saved_system_hears_both_accents(files, name, accent):
-    result, _ = hear(files[name], speech(accent))
+    result = hear(files[name], speech(accent)).result
     assert result.value == "0125"
     assert result.accent == (accent if name in ("parallel", "classifier") else None)
 
 
 def test_an_accents_model_hears_that_accent_alone(files):
-    assert hear(files["low only"], speech("low"))[0].value == "0125"
-    assert hear(files["low only"], speech("high"))[0].value != "0125"
+    assert hear(files["low only"], speech("low")).result.value == "0125"
+    assert hear(files["low only"], speech("high")).result.value != "0125"
 
 
 def test_parallel_searches_every_accent_and_the_classifier_one(systems):
     named, samples = systems.named(), speech("low")
-    arcs = {name: hear(model, samples)[1] for name, model in named["parallel"].members.items()}
-    assert hear(named["parallel"], samples)[1] == sum(arcs.values())
-    assert hear(named["classifier"], samples)[1] == arcs["low"]
+    arcs = {name: hear(model, samples).arcs for name, model in named["parallel"].members.items()}
+    assert hear(named["parallel"], samples).arcs == sum(arcs.values())
+    assert hear(named["classifier"], samples).arcs == arcs["low"]
 
 
 def test_a_member_borrows_only_the_words_that_its_accent_lacks(systems):
@@ -68,7 +68,7 @@ def test_multi_has_a_pronunciation_for_each_accent_and_may_switch_within_a_strin
     counts = {word: len(ways) for word, ways in systems.named()["MULTI"].lexicon.entries.items()}
     assert counts == {**dict.fromkeys(DIGITS, 2), "oh": 1}
     mixed = np.concatenate([speech("low"), speech("high")])
-    assert hear(files["MULTI"], mixed)[0].value == "01250125"
+    assert hear(files["MULTI"], mixed).result.value == "01250125"
 
 
 def test_merging_a_model_with_its_twin_changes_no_score(systems):

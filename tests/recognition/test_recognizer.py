@@ -1,11 +1,17 @@
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
+from unittest import mock
 
 import numpy as np
 import pytest
 import soxr
+from hypothesis import given
+from hypothesis import strategies as st
 
 from brogue import BrogueError, Recognizer, audio
+from brogue.features import stretches
+from brogue.features.base import frames_of
+from brogue.features.logmel import LogMel
 from tests.fixtures.calls import (
     RATE,
     SAMPLE,
@@ -66,6 +72,27 @@ def test_a_call_longer_than_the_networks_positions_is_heard_to_its_end():
     samples = digits(number, pause=0.4)
     assert len(samples) > 35 * RATE
     assert recognizer().recognize(samples, RATE).value == number
+
+
+@both_models
+def test_a_long_recording_is_heard_in_stretches_with_nothing_lost_between(model, monkeypatch):
+    samples = np.concatenate([np.zeros(5 * RATE), digits("9274605381" * 3, pause=0.3)])
+    whole = recognizer(model, threshold=0).recognize(samples, RATE)
+    monkeypatch.setattr(stretches, "STRETCH_SECONDS", 4)
+    cut = recognizer(model, threshold=0).recognize(samples, RATE)
+    assert cut.value == whole.value == "9274605381" * 3
+    assert [word.end for word in cut.words] == pytest.approx([w.end for w in whole.words], abs=0.1)
+
+
+@given(st.lists(st.integers(0, 3 * RATE), max_size=6))
+def test_stretches_hold_each_frame_once_however_the_blocks_fall(sizes):
+    samples, front_end = np.arange(sum(sizes), dtype=np.float32), LogMel()
+    with mock.patch.object(stretches, "STRETCH_SECONDS", 1):
+        blocks = np.split(samples, np.cumsum(sizes, dtype=int))
+        parts, lasts = zip(*stretches.stretches(blocks, front_end), strict=True)
+    frames = np.concatenate([frames_of(part, front_end) for part in parts])
+    assert np.array_equal(frames, frames_of(samples, front_end))
+    assert lasts == (False,) * (max(len(samples) // RATE, 1) - 1) + (True,)
 
 
 @both_models

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +24,12 @@ class Header:
     duration: float
 
 
-def load(
+def load(source: Source, rate: int, **options: Any) -> np.ndarray:
+    """All the samples that `blocks` gives for these options."""
+    return np.concatenate([*blocks(source, rate, **options)])
+
+
+def blocks(
     source: Source,
     rate: int,
     *,
@@ -32,17 +38,18 @@ def load(
     start: float = 0.0,
     end: float | None = None,
     max_seconds: float = MAX_SECONDS,
-) -> np.ndarray:
-    """Mono float32 from -1 to 1 at `rate`, from `start` to `end` seconds.
+) -> Iterator[np.ndarray]:
+    """Mono float32 from -1 to 1 at `rate`, from `start` to `end` seconds, as it is decoded.
 
     `sample_rate` is the rate of an array or of headerless audio; a header overrules it.
     `channel` counts from 1, and None mixes them all.
     """
     with open_track(source, sample_rate) as track:
         columns = _columns(track, channel)
-        blocks = (as_floats(block[:, columns]) for block in _span(track, start, end, max_seconds))
         converter = Converter(track.rate, checked_rate(rate))
-        return np.concatenate([*map(converter.feed, blocks), converter.finish()])
+        for block in _span(track, start, end, max_seconds):
+            yield converter.feed(as_floats(block[:, columns]))
+        yield converter.finish()
 
 
 def header(path: str | os.PathLike) -> Header:

@@ -1,12 +1,12 @@
 """One transcribed stretch of audio."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
-from brogue.audio import load
+from brogue.audio import blocks
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,10 @@ class Utterance:
 
     def samples(self, rate: int) -> np.ndarray:
         """The utterance as mono float32 at `rate`."""
-        return load(self.audio, rate, channel=self.channel, start=self.start, end=self.end)
+        return np.concatenate([*self.blocks(rate)])
+
+    def blocks(self, rate: int) -> Iterator[np.ndarray]:
+        return blocks(self.audio, rate, channel=self.channel, start=self.start, end=self.end)
 
 
 def vocabulary_of(utterances: Iterable[Utterance]) -> set[str]:

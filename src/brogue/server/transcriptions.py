@@ -1,7 +1,7 @@
 """OpenAI's `POST /v1/audio/transcriptions`, and the list of models that goes with it."""
 
 import time
-from typing import BinaryIO, Literal
+from typing import Literal
 
 from pydantic import BaseModel
 from starlette.datastructures import FormData
@@ -9,9 +9,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from brogue import audio
-from brogue.engine import Engine
 from brogue.language.builtins import is_builtin
-from brogue.result import Result
 from brogue.server.engines import Choice
 from brogue.server.refusal import blaming, validated
 from brogue.server.service import Service
@@ -45,8 +43,9 @@ async def transcribe(service: Service, request: Request) -> Response:
         with blaming("grammar"):
             engine = await service.engines.get(options.choice)
         with blaming("file"):
-            longest = service.limits.upload_seconds
-            result, seconds = await lane.run(_recognize, engine, recording, longest)
+            rate, longest = engine.front_end.sample_rate, service.limits.upload_seconds
+            blocks = audio.blocks(recording, rate, max_seconds=longest)
+            result, seconds, _ = await lane.run(engine.hear, blocks)
     lane.audio_seconds.inc(seconds)
     lane.count(result, time.perf_counter() - arrival)
     response = _respond(Transcript(result, seconds), options)
@@ -65,12 +64,6 @@ def _fields(form: FormData) -> dict[str, object]:
     """A form holds a list as repeats of a field whose name ends in `[]`."""
     lists = {name.removesuffix("[]"): form.getlist(name) for name in form if name.endswith("[]")}
     return {**form, **lists}
-
-
-def _recognize(engine: Engine, recording: BinaryIO, max_seconds: float) -> tuple[Result, float]:
-    rate = engine.front_end.sample_rate
-    samples = audio.load(recording, rate, max_seconds=max_seconds)
-    return engine.recognize(samples), len(samples) / rate
 
 
 def _respond(transcript: Transcript, options: Options) -> Response:
