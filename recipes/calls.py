@@ -13,8 +13,8 @@ import soundfile
 from brogue.corpus import Utterance
 from brogue.files import replacing
 from brogue.parallel import each
-from brogue.train.augment import RATE, Telephone, string_together, trim
-from brogue.train.recordings import recordings
+from brogue.train.augment import RATE, Clips, Telephone, string_together, trim
+from brogue.train.recordings import Recordings
 from brogue.workspace import Workspace
 
 LONGEST_STRING = 8
@@ -30,9 +30,7 @@ class Line(Telephone):
     gated_share: float = 0.5  # through a handset that suppresses noise
     is_cropped: bool = False  # by an eager end-pointer
 
-    def __call__(
-        self, samples: np.ndarray, noises: Sequence[np.ndarray], rng: np.random.Generator
-    ) -> np.ndarray:
+    def __call__(self, samples: np.ndarray, noises: Clips, rng: np.random.Generator) -> np.ndarray:
         if rng.random() < self.gated_share:
             samples = gate(samples, rng.uniform(*GATE_DB))
         if self.is_cropped:
@@ -83,19 +81,20 @@ def joined(singles: Sequence[Utterance], takes: int, line: Line) -> list[Script]
     return scripts
 
 
-def place_calls(
-    scripts: Sequence[Script], noises: Sequence[np.ndarray], workspace: Workspace
-) -> list[Utterance]:
+def place_calls(scripts: Sequence[Script], noises: Clips, workspace: Workspace) -> list[Utterance]:
     """A call for each script, in an order that mixes the sources."""
     parts = list(dict.fromkeys(part for script in scripts for part in script.parts))
-    audio = dict(zip(parts, recordings(parts, workspace), strict=True))
-    call = partial(_call, audio, noises, workspace.folder / "calls")
+    numbers = {part: number for number, part in enumerate(parts)}
+    call = partial(
+        _call, Recordings.of(parts, workspace), numbers, noises, workspace.folder / "calls"
+    )
     return list(each(call, sorted(scripts, key=lambda script: script.seed), label="Making calls"))
 
 
 def _call(
-    audio: Mapping[Utterance, np.ndarray],
-    noises: Sequence[np.ndarray],
+    audio: Recordings,
+    numbers: Mapping[Utterance, int],
+    noises: Clips,
     folder: Path,
     script: Script,
 ) -> Utterance:
@@ -104,7 +103,7 @@ def _call(
     path = folder / f"{name}.wav"
     if not path.exists():
         rng = np.random.default_rng(script.seed)
-        clips = [audio[part].astype(np.float32) for part in script.parts]
+        clips = [audio[numbers[part]] for part in script.parts]
         samples = clips[0] if len(clips) == 1 else string_together(clips, rng)
         with replacing(path) as unfinished:
             soundfile.write(unfinished, script.line(samples, noises, rng), RATE)

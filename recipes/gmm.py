@@ -17,7 +17,7 @@ from brogue.train.digits import Settings, train_digits
 from brogue.train.digits.background import with_background
 from brogue.train.digits.speech import fit_mixture
 from brogue.train.digits.trainer import without_rare_words
-from brogue.train.recordings import recordings
+from brogue.train.recordings import Recordings
 from brogue.workspace import Workspace, workspace_for
 from recipes.calibration import calibrated_on_calls
 from recipes.calls import Line, Script, joined, place_calls, retakes
@@ -90,7 +90,7 @@ def other_scripts(train: Clips) -> list[Script]:
 
 
 def train_gmm(corpora: Corpora, settings: Settings, workspace: Workspace) -> Model:
-    noises = recordings(corpora.train["noise"], workspace)
+    noises = Recordings.of(corpora.train["noise"], workspace)
     calls = place_calls(digit_scripts(corpora.train, workspace), noises, workspace)
     model = train_digits(calls, workspace, settings=settings)
     model = replace(model, tuning=replace(model.tuning, word_cost=WORD_COST))

@@ -5,16 +5,15 @@ import json
 import numpy as np
 import pytest
 import soundfile
-from typer.testing import CliRunner
 
 from brogue import BrogueError, Recognizer
 from brogue.acoustic.network import CHUNK, STRIDE
-from brogue.cli import app
 from brogue.corpus import read_corpus
 from brogue.features.logmel import BANDS
 from brogue.lexicon import Lexicon
 from brogue.workspace import Workspace
 from tests.fixtures.calls import RATE, digits
+from tests.fixtures.commands import invoke
 
 torch = pytest.importorskip("torch")
 
@@ -139,11 +138,17 @@ def test_a_stopped_run_ends_with_the_same_model(manifest, whisper, tmp_path, mon
 def test_the_command_writes_a_model_that_takes_any_words(manifest, whisper, tmp_path):
     out = tmp_path / "mine.brogue"
     arguments = ["train", "neural", manifest, "--out", out, "--steps", 2, "--whisper", whisper]
-    ran = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
-    assert ran.exit_code == 0
+    assert invoke(*arguments).exit_code == 0
     menu = Recognizer(out, ["sales", "billing"], threshold=0)
     assert menu.recognize(digits("47"), RATE).value in ("sales", "billing")
     assert not list(tmp_path.glob(".*"))
+
+
+def test_a_cluster_trains_the_same_network(manifest, whisper, tmp_path, dask_cluster):
+    arguments = ["train", "neural", manifest, "--steps", 3, "--whisper", whisper, "--out"]
+    invoke(*arguments, tmp_path / "here")
+    invoke(*arguments, tmp_path / "there", "--scheduler", dask_cluster.address)
+    assert (tmp_path / "here").read_bytes() == (tmp_path / "there").read_bytes()
 
 
 def test_a_folder_without_whisper_is_named(tmp_path):

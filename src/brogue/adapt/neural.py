@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
-import torch
 
 from brogue.acoustic.network import Network
 from brogue.corpus import Utterance
@@ -40,8 +39,9 @@ def fine_tuned(
     original = restore(model.scorer)
     tuned = _trained(original, model, utterances, workspace)
     for name, share in SHARES.items():
-        scorer = neural_model(_between(original, tuned, share), model.lexicon).scorer
-        yield name, replace(model, scorer=scorer)
+        mixed = copy.deepcopy(original)
+        mixed.move_toward(tuned, share)
+        yield name, replace(model, scorer=neural_model(mixed, model.lexicon).scorer)
 
 
 def _trained(
@@ -60,11 +60,3 @@ def _trained(
     checkpoint = workspace.inside(identity(utterances), model).folder / "checkpoint"
     examples = Examples([Source(utterances, 1)], VARIATION, workspace)
     return fit(encoder, examples, loss, Schedule(steps, RATE, RATE, BATCH_SECONDS), checkpoint)
-
-
-@torch.no_grad()
-def _between(start: Encoder, end: Encoder, share: float) -> Encoder:
-    mixed = copy.deepcopy(start)
-    for weight, target in zip(mixed.parameters(), end.parameters(), strict=True):
-        weight.lerp_(target, share)
-    return mixed

@@ -8,6 +8,7 @@ from brogue.cli import options
 from brogue.errors import BrogueError, needs_extra
 from brogue.features.logmel import RATE
 from brogue.lexicon import Lexicon, read_lexicon
+from brogue.parallel import cluster
 
 CHECK_SHARE = 0.05  # of the speakers, kept out to calibrate confidence on
 
@@ -21,6 +22,7 @@ def train_neural(
     whisper: Annotated[
         str, Option(help="The encoder to start from: a Hugging Face name or a folder.")
     ] = "openai/whisper-base",
+    scheduler: options.Scheduler = None,
 ) -> None:
     """Fine-tune Whisper's encoder as a streaming phone scorer. Run it again to resume."""
     from brogue.corpus import hold_out, read_corpus
@@ -34,6 +36,6 @@ def train_neural(
         raise BrogueError(f"a neural model listens at {RATE} Hz: leave out --sample-rate")
     utterances, check = hold_out(read_corpus(*manifests), CHECK_SHARE)
     words = read_lexicon(lexicon) if lexicon else Lexicon(english=True)
-    with workspace_for(out) as workspace:
+    with cluster(scheduler), workspace_for(out) as workspace:
         model = trainer.train_neural([Source(utterances, 1)], words, workspace, steps, whisper)
         calibrated(model, check or utterances).save(out)

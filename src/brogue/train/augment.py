@@ -3,12 +3,21 @@
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 import soundfile
 import soxr
 
 RATE = 8000
+
+
+class Clips(Protocol):
+    """Samples in a list, or on disk."""
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, number: int, /) -> np.ndarray: ...
 
 
 @dataclass(frozen=True)
@@ -26,9 +35,7 @@ class Telephone:
     gsm_share: float = 0.3
     peak_db: tuple[float, float] = (-40, 0)
 
-    def __call__(
-        self, samples: np.ndarray, noises: Sequence[np.ndarray], rng: np.random.Generator
-    ) -> np.ndarray:
+    def __call__(self, samples: np.ndarray, noises: Clips, rng: np.random.Generator) -> np.ndarray:
         speeds = self.child_speeds if rng.random() < self.child_share else self.speeds
         samples = change_speed(samples, rng.uniform(*speeds))
         if rng.random() < self.reverberant_share:
@@ -104,9 +111,9 @@ def string_together(words: Sequence[np.ndarray], rng: np.random.Generator) -> np
     return np.concatenate(pieces)
 
 
-def _some_noise(length: int, noises: Sequence[np.ndarray], rng: np.random.Generator) -> np.ndarray:
+def _some_noise(length: int, noises: Clips, rng: np.random.Generator) -> np.ndarray:
     if len(noises) and rng.random() < 0.55:
-        recording = noises[int(rng.integers(len(noises)))].astype(np.float32)
+        recording = noises[int(rng.integers(len(noises)))]
         return np.roll(recording, rng.integers(len(recording)))
     white = rng.standard_normal(length, np.float32)
     bins = np.arange(_fft_size(length) // 2 + 1)

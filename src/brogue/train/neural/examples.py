@@ -10,7 +10,7 @@ from brogue.acoustic.network import OVERLAP, end_padding, silence
 from brogue.corpus import Utterance
 from brogue.features.logmel import BANDS, LogMel
 from brogue.train import augment
-from brogue.train.recordings import recordings
+from brogue.train.recordings import Recordings
 from brogue.train.sounds import not_speech
 from brogue.workspace import Workspace
 
@@ -40,18 +40,14 @@ class Examples:
     ) -> None:
         self._sources = sources
         self._telephone = telephone
-        self._audio = [recordings(source.utterances, workspace) for source in sources]
+        self._audio = [Recordings.of(source.utterances, workspace) for source in sources]
         self._chances = [_chances(source) for source in sources]
         self._speakers = [
             np.unique([one.speaker for one in source.utterances], return_inverse=True)[1]
             for source in sources
         ]
-        self._noises = [
-            samples
-            for source, audio in zip(sources, self._audio, strict=True)
-            for utterance, samples in zip(source.utterances, audio, strict=True)
-            if not utterance.words
-        ]
+        everything = (utterance for source in sources for utterance in source.utterances)
+        self._noises = Recordings.of([one for one in everything if not one.words], workspace)
         draws = [source.share / _usual_seconds(source) for source in sources]
         draws.append(NOT_SPEECH_SHARE * sum(source.share for source in sources) / 2.5)
         self._draws = np.array(draws) / sum(draws)
@@ -79,7 +75,7 @@ class Examples:
             voice = chances * (self._speakers[number] == self._speakers[number][picks[0]])
             mixed = (chances + voice / voice.sum()) / 2
             picks = np.r_[picks, rng.choice(len(chances), rng.integers(MOST_JOINED), p=mixed)]
-        clips = [self._audio[number][pick].astype(np.float32) for pick in picks]
+        clips = [self._audio[number][pick] for pick in picks]
         words = tuple(word for pick in picks for word in source.utterances[pick].words)
         return augment.string_together(clips, rng) if source.joined else _cut(clips[0], rng), words
 

@@ -4,6 +4,7 @@ import copy
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from torch import Tensor
 
 from brogue.acoustic.network import CHUNK, POSITION_CHUNKS
 from brogue.files import replacing
+from brogue.parallel import each
 from brogue.train.neural.encoder import Encoder
 from brogue.train.neural.examples import Example, Examples
 
@@ -31,10 +33,11 @@ class Schedule:
     batch_seconds: float = 40
     seed: int = 0
 
-    def share_of_rate(self, step: int) -> float:
+    def rates(self, step: int) -> tuple[float, float]:
         """Warm up, hold, and fall to a tenth over the second half."""
         warm = (step + 1) / min(200, 0.1 * self.steps)
-        return min(warm, 1, 0.1 + 1.8 * (1 - step / self.steps))
+        share = min(warm, 1, 0.1 + 1.8 * (1 - step / self.steps))
+        return share * self.rate, share * self.output_rate
 
 
 def fit(
@@ -48,30 +51,40 @@ def fit(
     groups = [{"params": body}, {"params": list(encoder.output.parameters())}]
     optimizer = torch.optim.Adam(groups, betas=(0.9, 0.98), fused=True)
     parts: dict = {"encoder": encoder, "average": average, "optimizer": optimizer}
-    done = _resume(parts, checkpoint, device)
-    losses = []
-    for step in range(done, schedule.steps):
-        rng = np.random.default_rng([schedule.seed, step])
-        batch = examples.batch(schedule.batch_seconds, rng)
-        cost = loss(_forward(encoder, batch, rng), batch) / schedule.batch_seconds
-        cost.backward()
-        torch.nn.utils.clip_grad_norm_(encoder.parameters(), 5.0, foreach=True)
-        rates = (schedule.rate, schedule.output_rate)
-        for group, rate in zip(optimizer.param_groups, rates, strict=True):
-            group["lr"] = rate * schedule.share_of_rate(step)
-        optimizer.step()
-        optimizer.zero_grad()
-        losses.append(cost.item())
-        done = step + 1
-        if done % AVERAGE_EVERY == 0 or done == schedule.steps:
-            average.move_toward(encoder, min(1, 8 * AVERAGE_EVERY / done))  # about the last eighth
-        if done % CHECKPOINT_STEPS == 0 or done == schedule.steps:
-            log.info("Step %d of %d: loss %.3f", done, schedule.steps, np.mean(losses))
-            losses.clear()
-            with replacing(checkpoint) as unfinished:
-                states = {name: part.state_dict() for name, part in parts.items()}
-                torch.save({"done": done, **states}, unfinished)
+    for first in range(_resume(parts, checkpoint, device), schedule.steps, CHECKPOINT_STEPS):
+        steps, losses = range(first, min(first + CHECKPOINT_STEPS, schedule.steps)), []
+        # Made in a burst, since Torch wants every core to itself.
+        batches = list(each(partial(_batch, examples, schedule), steps))
+        for step, (batch, rng) in zip(steps, batches, strict=True):
+            cost = loss(_forward(encoder, batch, rng), batch) / schedule.batch_seconds
+            _descend(encoder, optimizer, cost, schedule.rates(step))
+            losses.append(cost.item())
+            if (done := step + 1) % AVERAGE_EVERY == 0 or done == schedule.steps:
+                average.move_toward(encoder, min(1, 8 * AVERAGE_EVERY / done))  # the last eighth
+        log.info("Step %d of %d: loss %.3f", done, schedule.steps, np.mean(losses))
+        with replacing(checkpoint) as unfinished:
+            states = {name: part.state_dict() for name, part in parts.items()}
+            torch.save({"done": done, **states}, unfinished)
     return average.cpu()
+
+
+def _batch(
+    examples: Examples, schedule: Schedule, step: int
+) -> tuple[list[Example], np.random.Generator]:
+    """A step's examples, and the generator for its other choices."""
+    rng = np.random.default_rng([schedule.seed, step])
+    return examples.batch(schedule.batch_seconds, rng), rng
+
+
+def _descend(
+    encoder: Encoder, optimizer: torch.optim.Optimizer, cost: Tensor, rates: tuple[float, float]
+) -> None:
+    cost.backward()
+    torch.nn.utils.clip_grad_norm_(encoder.parameters(), 5.0, foreach=True)
+    for group, rate in zip(optimizer.param_groups, rates, strict=True):
+        group["lr"] = rate
+    optimizer.step()
+    optimizer.zero_grad()
 
 
 def _resume(parts: dict, checkpoint: Path, device: torch.device) -> int:
