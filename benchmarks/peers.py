@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from brogue import audio
-from brogue.lexicon.text import DIGIT_WORDS
+from brogue.lexicon.numbers import DIGIT_NAMES
 from brogue.scoring import spoken_digits
 
 Peer = Callable[[Path], str]
@@ -20,8 +20,7 @@ TIDIGITS = Path(os.environ.get("TIDIGITS_MODEL", "/usr/share/pocketsphinx/test/d
 DIGIT_LOOP = """#JSGF V1.0; grammar digits;
 public <digits> = (zero | oh | one | two | three | four | five | six | seven | eight | nine)+;"""
 # A peer that writes free text is given its numerals and homophones.
-SPELLINGS = dict(zip("0123456789", DIGIT_WORDS, strict=True))
-SPELLINGS |= {"to": "two", "too": "two", "for": "four", "won": "one", "ate": "eight"}
+SPELLINGS = DIGIT_NAMES | {"to": "two", "too": "two", "for": "four", "won": "one", "ate": "eight"}
 
 
 def pocketsphinx(**model: str) -> Peer:

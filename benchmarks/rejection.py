@@ -15,11 +15,11 @@ from benchmarks import sets
 from brogue import Recognizer, Result, audio
 from brogue.cli.output import print_table
 from brogue.corpus import read_corpus
+from brogue.lexicon.numbers import STRING_WORDS
 from brogue.parallel import each
 from brogue.report import Table, new_figure
 from brogue.train.augment import RATE
 from brogue.train.sounds import key_presses
-from recipes.corpora import DIGIT_WORDS
 
 HOLD_MUSIC = Path("/usr/share/asterisk/moh")  # Debian's asterisk-moh-opsound-wav
 THRESHOLD = 0.5
@@ -43,7 +43,7 @@ def strangers(corpora: Path, music: Path) -> dict[str, list[np.ndarray]]:
 
     def recorded(manifest: str) -> list[np.ndarray]:
         clips = read_corpus(corpora / manifest)
-        return [clip.samples(RATE) for clip in clips if DIGIT_WORDS.isdisjoint(clip.words)]
+        return [clip.samples(RATE) for clip in clips if STRING_WORDS.isdisjoint(clip.words)]
 
     tracks = [audio.load(path, RATE) for path in sorted(music.glob("*.wav"))]
     rng = np.random.default_rng(1)

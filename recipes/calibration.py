@@ -6,12 +6,13 @@ import numpy as np
 
 from brogue import Recognizer
 from brogue.corpus import Utterance
+from brogue.lexicon.numbers import STRING_WORDS
 from brogue.model import Model
 from brogue.parallel import each
 from brogue.scoring import spoken_digits
 from brogue.train.augment import RATE, Telephone
 from brogue.train.calibrate import Observation, calibrated, observe
-from recipes.corpora import DIGIT_WORDS, Corpora, is_digits
+from recipes.corpora import Corpora, is_digits
 
 LINE = Telephone(signal_to_noise_db=(10, 40), child_share=0)
 # How many lines each clip is heard over. Real strings and noises are few.
@@ -32,7 +33,7 @@ def calibrated_on_calls(model: Model, corpora: Corpora) -> Model:
     calls: list[Utterance] = []
     for name, clips in corpora.check.items():
         calls += list(filter(is_digits, clips)) * DIGIT_TAKES.get(name, 1)
-        strangers = [clip for clip in clips if DIGIT_WORDS.isdisjoint(clip.words)]
+        strangers = [clip for clip in clips if STRING_WORDS.isdisjoint(clip.words)]
         calls += strangers * STRANGER_TAKES.get(name, 1)
     observed = chain.from_iterable(each(trial, list(enumerate(calls)), label="Trying calls"))
     return calibrated(model, list(chain.from_iterable(corpora.check.values())), list(observed))

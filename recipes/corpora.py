@@ -1,14 +1,14 @@
 """The corpora that a bundled model may train on, less the speakers kept out to check it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from brogue.corpus import Utterance, hold_out, read_corpus
-from recipes.prompts import DIGITS
+from brogue.lexicon.numbers import STRING_WORDS
 
 SPEECH = ("librispeech", "speechocean", "an4", "speech-commands", "audiomnist")
 KEPT_OUT = {"speechocean": 0.08, "an4": 0.08, "speech-commands": 0.08, "noise": 0.15}
-DIGIT_WORDS = {*DIGITS, "oh", "nought", "double", "triple"}
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,13 @@ def read_corpora(corpora: Path, synthetic: Path) -> Corpora:
 
 
 def is_digits(utterance: Utterance) -> bool:
-    return bool(utterance.words) and DIGIT_WORDS.issuperset(utterance.words)
+    return bool(utterance.words) and STRING_WORDS.issuperset(utterance.words)
+
+
+def lone_digits(words: Iterable[Utterance], shortest_seconds: float) -> list[Utterance]:
+    """Those of the words cut from strings that can stand alone. Shorter ones are too slurred."""
+    digits = STRING_WORDS - {"double", "triple"}
+    return [one for one in words if one.words[0] in digits and one.duration >= shortest_seconds]
 
 
 def _with_letter_a(utterance: Utterance) -> Utterance:

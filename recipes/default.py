@@ -6,24 +6,25 @@ SYNTHETIC is the folder that `recipes.synthesize` filled. Run the command again 
 """
 
 import argparse
-import logging
 from dataclasses import replace
 from pathlib import Path
 
 from brogue.align import Aligned, align_corpus
+from brogue.cli.output import log_progress
 from brogue.corpus import Utterance
 from brogue.lexicon import Lexicon
 from brogue.lexicon.lexicon import Pronunciation
+from brogue.lexicon.numbers import STRING_WORDS
 from brogue.model import Model, load_model
 from brogue.train.neural.examples import Source
 from brogue.train.neural.trainer import train_neural
 from brogue.workspace import workspace_for
 from recipes.calibration import calibrated_on_calls
-from recipes.corpora import DIGIT_WORDS, is_digits, read_corpora
+from recipes.corpora import is_digits, lone_digits, read_corpora
 
 STEPS = 5500
 RETREAT = 0.3
-SHORTEST_DIGIT = 0.2  # seconds; a shorter one is too slurred to stand alone
+SHORTEST_DIGIT = 0.2  # seconds
 
 # T R IY for "three" is left out: it would make "tree" a number.
 ACCENTED = {
@@ -43,12 +44,12 @@ def single_digits(strings: list[Utterance]) -> list[Utterance]:
     learn by heart. Joining their digits in new orders cures both.
     """
     aligned = (one for one in align_corpus(load_model("gmm"), strings) if isinstance(one, Aligned))
-    return [
+    words = (
         replace(one.utterance, words=(word,), start=start, end=end, duration=end - start)
         for one in aligned
         for start, end, word in one.words
-        if word not in ("double", "triple") and end - start >= SHORTEST_DIGIT
-    ]
+    )
+    return lone_digits(words, SHORTEST_DIGIT)
 
 
 def sources(train: dict[str, list[Utterance]]) -> list[Source]:
@@ -83,7 +84,7 @@ def with_accents(model: Model) -> Model:
         for word, ways in ACCENTED.items()
     }
     entries["oh"] = (_said("OW", OH_COST),)
-    return replace(model, lexicon=replace(model.lexicon, entries=entries).resolved(DIGIT_WORDS))
+    return replace(model, lexicon=replace(model.lexicon, entries=entries).resolved(STRING_WORDS))
 
 
 def _said(phones: str, cost: float) -> Pronunciation:
@@ -95,7 +96,7 @@ def main() -> None:
     for name in ("corpora", "synthetic", "out"):
         parser.add_argument(name, type=Path)
     options = parser.parse_args()
-    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    log_progress()
     corpora = read_corpora(options.corpora, options.synthetic)
     with workspace_for(options.out) as workspace:
         english = Lexicon(english=True)

@@ -6,12 +6,13 @@ SYNTHETIC is the folder that `recipes.synthesize` filled. Run the command again 
 """
 
 import argparse
-import logging
 from dataclasses import replace
 from pathlib import Path
 
+from brogue.cli.output import log_progress
 from brogue.corpus import Utterance
 from brogue.estimate.shard import prepare
+from brogue.lexicon.numbers import STRING_WORDS
 from brogue.model import Model
 from brogue.train.digits import Settings, train_digits
 from brogue.train.digits.background import with_background
@@ -21,7 +22,7 @@ from brogue.train.recordings import Recordings
 from brogue.workspace import Workspace, workspace_for
 from recipes.calibration import calibrated_on_calls
 from recipes.calls import Line, Script, joined, place_calls, retakes
-from recipes.corpora import DIGIT_WORDS, Corpora, is_digits, read_corpora
+from recipes.corpora import Corpora, is_digits, lone_digits, read_corpora
 from recipes.excerpts import Timed, timed
 
 Clips = dict[str, list[Utterance]]
@@ -32,7 +33,7 @@ CROPPED_LINE = replace(QUIET_LINE, is_cropped=True, gated_share=0.5)
 OTHER_SPEECH = {"librispeech": 30, "speechocean": 12, "speech-commands": 2}  # one clip in so many
 BACKGROUND_GAUSSIANS = 512
 WORD_COST = 2.0  # evens out insertions and deletions on real calls
-SHORTEST_SINGLE = 0.25  # seconds; a shorter word is too slurred to stand alone
+SHORTEST_SINGLE = 0.25  # seconds
 COMMAND_TAKES = 200  # of each digit in Speech Commands, which has 40 times as many of some
 # A recording comes several times, so it takes more examples to show that a context is common.
 SETTINGS = Settings(
@@ -46,9 +47,9 @@ SETTINGS = Settings(
 
 def digit_scripts(train: Clips, workspace: Workspace) -> list[Script]:
     """Real voices teach far more than synthetic ones, so each is heard over more lines."""
-    an4 = [one for one in train["an4"] if DIGIT_WORDS.intersection(one.words)]
+    an4 = [one for one in train["an4"] if STRING_WORDS.intersection(one.words)]
     real = timed(without_rare_words([*an4, *filter(is_digits, train["speechocean"])]), workspace)
-    runs = [run for one in real for run in one.runs(DIGIT_WORDS.__contains__)]
+    runs = [run for one in real for run in one.runs(STRING_WORDS.__contains__)]
     synthetic = list(filter(is_digits, train["synthetic"]))
     british = [one for one in synthetic if {"nought", "double", "triple"}.intersection(one.words)]
     # The British and Australian "oh" is close to "eight", and no real speaker here has it.
@@ -70,9 +71,7 @@ def digit_scripts(train: Clips, workspace: Workspace) -> list[Script]:
 
 
 def _singles(strings: list[Timed]) -> list[Utterance]:
-    words = (word for string in strings for word in string.singles() if is_digits(word))
-    digits = (word for word in words if word.words[0] not in ("double", "triple"))
-    return [digit for digit in digits if digit.duration >= SHORTEST_SINGLE]
+    return lone_digits((word for string in strings for word in string.singles()), SHORTEST_SINGLE)
 
 
 def _evened(singles: list[Utterance]) -> list[Script]:
@@ -105,7 +104,7 @@ def main() -> None:
         parser.add_argument(name, type=Path)
     parser.add_argument("--epochs", type=int, default=SETTINGS.epochs)
     options = parser.parse_args()
-    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    log_progress()
     corpora = read_corpora(options.corpora, options.synthetic)
     with workspace_for(options.out) as workspace:
         train_gmm(corpora, replace(SETTINGS, epochs=options.epochs), workspace).save(options.out)

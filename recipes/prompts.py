@@ -4,10 +4,8 @@ from functools import cache
 from random import Random
 
 from brogue.lexicon import cmudict
+from brogue.lexicon.numbers import DIGIT_WORDS, TEENS, TENS
 
-DIGITS = "zero one two three four five six seven eight nine".split()
-TEENS = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen".split()
-TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
 NATO = """alpha bravo charlie delta echo foxtrot golf hotel india juliet kilo lima mike november
     oscar papa quebec romeo sierra tango uniform victor whiskey yankee zulu""".split()
 LETTERS = list("bcdefghijklmnpqrstuvwxyz")
@@ -27,7 +25,7 @@ def digit_string(rng: Random, repeats: float = 0.07) -> str:
     digit = ""
     for position in range(1, rng.randint(4, 14) + 1):
         if not digit or rng.random() > 0.08:
-            digit = rng.choice([zero, zero, *DIGITS[1:]])
+            digit = rng.choice([zero, zero, *DIGIT_WORDS[1:]])
         repeat = rng.choice(["double ", "double ", "triple "]) if rng.random() < repeats else ""
         spoken.append(repeat + digit + (pause if position % group == 0 else ""))
     return " ".join(spoken).rstrip(",.")
@@ -43,7 +41,7 @@ def wrapped_string(rng: Random) -> str:
 
 def spoken_numbers(rng: Random) -> str:
     def number() -> str:
-        unit, tens = rng.choice(DIGITS[1:]), rng.choice(TENS)
+        unit, tens = rng.choice(DIGIT_WORDS[1:]), rng.choice(TENS)
         teen = rng.choice(TEENS)
         scale = rng.choice(["hundred", "hundred", "thousand", "million", "point"])
         forms = [teen, tens, f"{tens} {unit}", f"{unit} {scale}", f"{unit} hundred and {teen}"]
@@ -53,7 +51,7 @@ def spoken_numbers(rng: Random) -> str:
 
 
 def code(rng: Random) -> str:
-    symbols = rng.choice([NATO, LETTERS]) + DIGITS
+    symbols = rng.choice([NATO, LETTERS]) + DIGIT_WORDS
     return rng.choice([" ", ", "]).join(rng.choices(symbols, k=rng.randint(4, 8)))
 
 

@@ -2,13 +2,12 @@
 
 import argparse
 import json
-import logging
 from pathlib import Path
 
 from brogue.accents import presentation
 from brogue.accents.comparison import Comparison
 from brogue.accents.summary import summarize
-from brogue.cli.output import print_table
+from brogue.cli.output import log_progress, print_table
 
 
 def arguments(description: str | None) -> tuple[Path, Path]:
@@ -17,8 +16,7 @@ def arguments(description: str | None) -> tuple[Path, Path]:
     parser.add_argument("corpora", type=Path)
     parser.add_argument("out", type=Path)
     options = parser.parse_args()
-    logging.basicConfig(format="%(message)s")
-    logging.getLogger("brogue").setLevel(logging.INFO)
+    log_progress()
     return options.corpora, options.out
 
 

@@ -19,19 +19,20 @@ import numpy as np
 from brogue.adapt.judging import Judge
 from brogue.adapt.methods import Adapter
 from brogue.adapt.pictures import tree_plot
-from brogue.cli.output import print_table
+from brogue.cli.output import log_progress, print_table
 from brogue.corpus import read_corpus
 from brogue.estimate.shard import Shard, gather, prepare
 from brogue.estimate.update import split
 from brogue.language.ngram import read_arpa
 from brogue.model import Model, load_model
+from brogue.parallel import prefer_processes
 from brogue.report import Plot, Table, new_figure, write_report
 from brogue.scoring import Errors, paired_p_value, token_error_interval
 from brogue.train.phones import train_phones
 from brogue.workspace import Workspace
 
 MINUTES = (7, 13, 20, 26, 33, 39, 46, 52)
-TAUS = (2, 5, 15)
+TAUS = (2, 5, 9, 15)
 PDTS = "PDTS then MAP"
 
 Rows = list[Errors]  # one for each test sentence
@@ -169,8 +170,8 @@ def main() -> None:
     parser.add_argument("--native", type=Path, help="a model of librispeech/train, if you have one")
     parser.add_argument("--minutes", type=int, nargs="+", default=MINUTES)
     options = parser.parse_args()
-    logging.basicConfig(format="%(message)s")
-    logging.getLogger("brogue").setLevel(logging.INFO)
+    log_progress()
+    prefer_processes()
     out, workspace = options.out, Workspace(options.out / "steps")
 
     def trained() -> Model:

@@ -4,7 +4,6 @@ python -m recipes.study_callers CORPORA default|gmm
 """
 
 import argparse
-import logging
 from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
@@ -13,7 +12,7 @@ from brogue import Recognizer
 from brogue.acoustic.mixtures import Mixtures
 from brogue.adapt import adapt
 from brogue.adapt.fmllr import for_speaker
-from brogue.cli.output import print_table
+from brogue.cli.output import log_progress, print_table
 from brogue.corpus import Utterance, read_corpus
 from brogue.errors import BrogueError
 from brogue.evaluation import Trial, evaluate
@@ -53,8 +52,7 @@ def main() -> None:
     parser.add_argument("corpora", type=Path)
     parser.add_argument("model")
     options = parser.parse_args()
-    logging.basicConfig(format="%(message)s")
-    logging.getLogger("brogue").setLevel(logging.INFO)
+    log_progress()
     model = load_model(options.model)
     outcome = adapt(model, read_corpus(options.corpora / "ivr-india" / "train.jsonl"))
     print(f"Before: {outcome.before.edits} of {outcome.before.tokens} held-out words wrong")

@@ -15,7 +15,7 @@ from brogue.engine import Engine
 from brogue.errors import BrogueError
 from brogue.language.builtins import LONGEST, WITH_LENGTHS, kind_of
 from brogue.language.grammar import Grammar
-from brogue.lexicon.text import DIGIT_NAMES
+from brogue.lexicon.numbers import DIGIT_NAMES
 from brogue.model import Ensemble, Model
 from brogue.parallel import each
 from brogue.recognizer import Recognizer

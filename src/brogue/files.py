@@ -11,6 +11,8 @@ from pathlib import Path
 
 from brogue.errors import BrogueError
 
+FilePath = str | os.PathLike[str]
+
 KEPT_LETTERS = 50  # of a name in its temporary name, which needs the suffix and must still fit
 
 
@@ -26,6 +28,11 @@ def read_text(path: Path) -> str:
         raise BrogueError(f"{path} is truncated or not gzipped: copy it again") from error
     except (OSError, ValueError) as error:
         raise BrogueError(f"cannot read {path}: {reason(error)}: check the path") from error
+
+
+def text_suffix(path: Path) -> str:
+    """What `read_text` will find: the suffix in lower case, before any .gz."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 @contextmanager

@@ -19,6 +19,7 @@ from brogue.features.logmel import LogMel
 from brogue.features.lpc import LpcCepstra
 from brogue.features.mfcc import Mfcc
 from brogue.features.transformed import Transformed
+from brogue.files import FilePath
 from brogue.graph import Graph, compile_graph
 from brogue.hmm.durations import Durations
 from brogue.hmm.polyphones import TreeStatistics
@@ -103,7 +104,7 @@ class Model:
         start[1:] += overlap
         return np.clip(np.column_stack([start, end]), 0, duration).round(3)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: FilePath) -> None:
         storage.save(self, Path(path))
 
 
@@ -121,11 +122,11 @@ class Ensemble:
         """The members know the same words."""
         return next(iter(self.members.values())).lexicon
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: FilePath) -> None:
         storage.save(self, Path(path))
 
 
-def load_system(source: str | os.PathLike[str]) -> Model | Ensemble:
+def load_system(source: FilePath) -> Model | Ensemble:
     """Open "default", "gmm" or a model file."""
     if isinstance(source, str) and source in BUNDLED:
         return _bundled(source)
@@ -138,7 +139,7 @@ def load_system(source: str | os.PathLike[str]) -> Model | Ensemble:
     return system
 
 
-def load_model(source: str | os.PathLike[str]) -> Model:
+def load_model(source: FilePath) -> Model:
     """Like `load_system`, for work that needs a single model."""
     system = load_system(source)
     if isinstance(system, Ensemble):

@@ -8,14 +8,13 @@ from pathlib import Path
 from brogue import audio
 from brogue.engine import Engine
 from brogue.errors import BrogueError
+from brogue.files import FilePath
 from brogue.language.grammar import load_grammar
 from brogue.language.ngram import NGram, read_arpa
 from brogue.model import Ensemble, Model, load_system
 from brogue.result import Result
 from brogue.stream import Stream, Timeouts
 from brogue.verdict import NEAR_MISS_COST
-
-FilePath = str | os.PathLike[str]
 
 
 class Recognizer:

@@ -11,6 +11,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from brogue.files import replacing
+from brogue.lexicon.numbers import DIGIT_WORDS, TEENS, TENS
 
 Z_95 = 1.959963984540054
 BOOTSTRAP_DRAWS = 2_000
@@ -18,13 +19,11 @@ PERMUTATION_DRAWS = 20_000
 DRAWS_AT_ONCE = 100
 SEED = 0
 
-_UNITS = "one two three four five six seven eight nine".split()
-_TEENS = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen".split()
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
+_UNITS = DIGIT_WORDS[1:]
 _DIGITS = dict.fromkeys("zero oh o nought naught".split(), "0") | {
-    word: str(number) for number, word in enumerate(_UNITS + _TEENS, 1)
+    word: str(number) for number, word in enumerate([*_UNITS, *TEENS], 1)
 }
-_TENS_DIGIT = {word: str(digit) for digit, word in enumerate(_TENS, 2)}
+_TENS_DIGIT = {word: str(digit) for digit, word in enumerate(TENS, 2)}
 _REPEATS = {"double": 2, "triple": 3, "treble": 3}
 
 

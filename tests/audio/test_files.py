@@ -11,7 +11,7 @@ import soundfile
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from brogue.audio import duration, load, native_rate
+from brogue.audio import header, load, native_rate
 from brogue.errors import BrogueError
 from tests.fixtures.recordings import (
     CONTAINER_FORMATS,
@@ -70,7 +70,7 @@ def test_every_format_loads_from_a_path_and_a_pipe(saved, name):
     path = saved(name)
     assert_sounds_like(load(path, 8000), TONE)
     assert np.array_equal(load(Pipe(recording(name)), 8000), load(str(path), 8000))
-    assert duration(path) == pytest.approx(SECONDS, abs=0.2)
+    assert header(path).duration == pytest.approx(SECONDS, abs=0.2)
     assert native_rate(path) == (48000 if name in CONTAINER_FORMATS else 8000)
 
 
@@ -111,7 +111,7 @@ def test_any_rate_is_resampled(rate):
 def test_asterisk_files_have_no_header(saved, suffix, subtype, rate):
     path = saved(f"call.{suffix}", encoded(sweep(rate), rate, "RAW", subtype))
     assert_sounds_like(load(path, 8000), TONE)
-    assert (duration(path), native_rate(path)) == (SECONDS, rate)
+    assert (header(path).duration, native_rate(path)) == (SECONDS, rate)
 
 
 def test_bare_pcm_needs_its_rate(saved):
@@ -130,7 +130,7 @@ def test_wav_from_a_pipe_has_no_length(saved, length):
     data = bytearray(recording("PCM_16.wav"))
     data[4:8] = data[40:44] = length.to_bytes(4, "little")
     assert_sounds_like(load(Pipe(data), 8000), TONE)
-    assert duration(saved("piped.wav", data)) == SECONDS
+    assert header(saved("piped.wav", data)).duration == SECONDS
 
 
 @pytest.mark.parametrize(
@@ -139,7 +139,9 @@ def test_wav_from_a_pipe_has_no_length(saved, length):
 )
 def test_a_live_recording_has_no_length(saved, muxer, codec, options):
     path = saved("live", muxed(muxer, codec, **options))
-    assert duration(path) == len(load(path, 48000)) / 48000 == pytest.approx(SECONDS, abs=0.1)
+    assert (
+        header(path).duration == len(load(path, 48000)) / 48000 == pytest.approx(SECONDS, abs=0.1)
+    )
     assert_refused(path, "limit of 2 s", max_seconds=2)
 
 

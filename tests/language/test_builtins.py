@@ -6,7 +6,7 @@ from brogue import BrogueError
 from brogue.language import cards, spoken
 from brogue.language.grammar import load_grammar
 from brogue.lexicon import Lexicon, Pronunciation
-from brogue.lexicon.text import DIGIT_WORDS
+from brogue.lexicon.numbers import DIGIT_WORDS
 from tests.fixtures.automata import cost_of, value_of
 
 ENGLISH = Lexicon(english=True)

@@ -8,17 +8,15 @@ from pathlib import Path
 from typing import Self
 
 from brogue.accents.systems import System, Systems, by_accent, train_systems
-from brogue.corpus import Utterance
+from brogue.corpus import Utterance, vocabulary_of
 from brogue.engine import Engine
 from brogue.errors import BrogueError
 from brogue.evaluation import Trial, evaluate
-from brogue.lexicon.text import DIGIT_WORDS
+from brogue.lexicon.numbers import STRING_WORDS
 from brogue.recognizer import Recognizer
 from brogue.scoring import spoken_digits
 from brogue.train.digits import Settings
 from brogue.workspace import Workspace
-
-NUMBER_WORDS = {*DIGIT_WORDS, "oh", "nought", "double", "triple"}
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +53,7 @@ def compare(
 ) -> Comparison:
     """Test with the length of each string known. The systems are saved in the folder `models`."""
     by_accent([*train, *test])
-    of_digits = all(NUMBER_WORDS.issuperset(utterance.words) for utterance in (*train, *test))
+    of_digits = vocabulary_of([*train, *test]) <= STRING_WORDS
     grammar = "digits" if of_digits else "words"
     if empty := next((one for one in test if not _length(one, grammar)), None):
         raise BrogueError(f"{empty.origin} holds no string to recognize: leave it out of the test")

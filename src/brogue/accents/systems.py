@@ -9,7 +9,7 @@ from pathlib import Path
 
 from brogue.accents.merging import multi_transitional, with_borrowed_words
 from brogue.acoustic.mixtures import Mixtures
-from brogue.corpus import Utterance
+from brogue.corpus import Utterance, vocabulary_of
 from brogue.corpus.names import UniqueNames, safe_name
 from brogue.errors import BrogueError, some
 from brogue.estimate.shard import prepare
@@ -23,7 +23,6 @@ from brogue.train.digits.trainer import (
     check_vocabulary,
     train_stages,
     without_rare_words,
-    words_of,
 )
 from brogue.workspace import Workspace, identity
 
@@ -103,7 +102,7 @@ def _trainable(accent: str, group: list[Utterance]) -> list[Utterance]:
             f"the accent {accent} has too little data ({strings} usable strings): give at least "
             f"{LEAST_STRINGS}, with each word {LEAST_EXAMPLES} times, or leave the accent out"
         )
-    if left_out := words_of(group) - words_of(kept):
+    if left_out := vocabulary_of(group) - vocabulary_of(kept):
         log.warning("The model for %s leaves out the rare %s", accent, some(sorted(left_out)))
     return kept
 

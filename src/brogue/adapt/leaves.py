@@ -60,8 +60,7 @@ def untied(tree: ContextTree) -> ContextTree:
 def _root_mixtures(model: Model, corpus: Sequence[Shard]) -> Mixtures:
     tree = untied(model.tree)
     by_root = retied(corpus, model.tree, tree)
-    shape = (tree.state_count, model.mixtures.dimension)
-    flat = Mixtures.single(np.zeros(shape), np.ones(shape))
+    flat = Mixtures.flat(tree.state_count, model.mixtures.dimension)
     mixtures = reestimate(flat, gather(flat, by_root), 1e-3)
     for size in ROOT_SIZES[1:]:
         mixtures = split(mixtures, np.full(tree.state_count, size))

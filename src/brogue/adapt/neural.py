@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from brogue.acoustic.network import Network
-from brogue.corpus import Utterance
+from brogue.corpus import Utterance, vocabulary_of
 from brogue.model import Model
 from brogue.train.augment import Telephone
 from brogue.train.neural.encoder import Encoder
@@ -54,7 +54,7 @@ def _trained(
     """
     for weight in encoder.parameters():
         weight.requires_grad = weight.ndim == 1
-    loss = PhoneLoss(model.lexicon.resolved(word for one in utterances for word in one.words))
+    loss = PhoneLoss(model.lexicon.resolved(vocabulary_of(utterances)))
     seconds = sum(utterance.duration for utterance in utterances)
     steps = int(np.clip(EPOCHS * seconds / BATCH_SECONDS, *STEPS))
     checkpoint = workspace.inside(identity(utterances), model).folder / "checkpoint"

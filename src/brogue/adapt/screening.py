@@ -9,7 +9,7 @@ from itertools import chain, compress
 
 import numpy as np
 
-from brogue.corpus import Utterance
+from brogue.corpus import Utterance, vocabulary_of
 from brogue.errors import BrogueError, some
 from brogue.estimate.alignment import Transcripts, states_in_reach
 from brogue.estimate.shard import Shard, split_corpus
@@ -20,6 +20,7 @@ from brogue.model import Model
 from brogue.parallel import each
 from brogue.ragged import Ragged
 from brogue.search import Search
+from brogue.train.checks import check_has_words
 
 WORST_MISFIT = 0.9  # any lower leaves out the strongest accents
 SLACK = 3.0  # so that two costs of next to nothing are no reason to leave a clip out
@@ -29,12 +30,12 @@ log = logging.getLogger(__name__)
 
 def with_known_words(lexicon: Lexicon, utterances: Sequence[Utterance]) -> list[Utterance]:
     """The clips that have words, all of which the lexicon can pronounce."""
-    vocabulary = dict.fromkeys(word for utterance in utterances for word in utterance.words)
+    check_has_words(utterances)
+    vocabulary = sorted(vocabulary_of(utterances))
     unknown = {word for word in vocabulary if word not in lexicon}
     known = [one for one in utterances if one.words and unknown.isdisjoint(one.words)]
     if not known:
         lexicon.require(vocabulary)
-        raise BrogueError("no transcript has any words in it, so there is nothing to learn")
     if unknown:
         log.warning("No pronunciation for: %s", some(sorted(unknown)))
     for one in utterances:

@@ -1,7 +1,6 @@
 """Adapt, and keep the result only if speakers that it never heard are better recognized."""
 
 import logging
-import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
@@ -15,6 +14,7 @@ from brogue.adapt.screening import fitting, part_of, with_known_words
 from brogue.corpus import Utterance, hold_out
 from brogue.errors import BrogueError, needs_extra
 from brogue.estimate.shard import Shard, prepare
+from brogue.files import FilePath
 from brogue.language.automaton import WordAutomaton
 from brogue.language.grammar import load_grammar
 from brogue.language.ngram import read_arpa
@@ -26,8 +26,6 @@ from brogue.workspace import Workspace, workspace_for
 
 HELD_SHARE = 0.2
 MOST_HELD_SECONDS = 400  # more would take longer to judge on than to learn from
-
-FilePath = str | os.PathLike[str]
 
 log = logging.getLogger(__name__)
 

@@ -1,7 +1,7 @@
 """Audio in any common form, as mono samples at the rate a model wants."""
 
 from brogue.audio.convert import Resampler
-from brogue.audio.reading import MAX_SECONDS, Header, blocks, duration, header, load, native_rate
+from brogue.audio.reading import MAX_SECONDS, Header, blocks, header, load, native_rate
 from brogue.audio.sources import SUFFIXES, Source
 
 __all__ = [
@@ -11,7 +11,6 @@ __all__ = [
     "Resampler",
     "Source",
     "blocks",
-    "duration",
     "header",
     "load",
     "native_rate",

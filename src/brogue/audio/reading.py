@@ -61,11 +61,6 @@ def header(path: str | os.PathLike) -> Header:
         return Header(track.rate, track.channels, frames / track.rate)
 
 
-def duration(path: str | os.PathLike) -> float:
-    """A file's length in seconds."""
-    return header(path).duration
-
-
 def native_rate(path: str | os.PathLike) -> int:
     """The rate at which a file was stored."""
     with open_track(path, None) as track:

@@ -2,7 +2,6 @@
 
 import gc
 import io
-import logging
 import os
 import sys
 from importlib import import_module
@@ -12,7 +11,7 @@ from typing import Annotated, Any, ClassVar
 import typer
 from typer.core import TyperGroup
 
-from brogue.cli.output import complain
+from brogue.cli.output import complain, log_progress
 from brogue.errors import BrogueError
 from brogue.files import reason
 from brogue.parallel import prefer_processes
@@ -88,8 +87,7 @@ def _brogue(
 
 
 def main() -> None:
-    logging.basicConfig(format="%(message)s")
-    logging.getLogger("brogue").setLevel(logging.INFO)
+    log_progress()
     for name in ("stdin", "stdout", "stderr"):
         if getattr(sys, name) is None:  # closed by whoever started us
             setattr(sys, name, Path(os.devnull).open("r+"))  # noqa: SIM115

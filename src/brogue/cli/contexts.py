@@ -16,6 +16,7 @@ from brogue.report import Plot, Table, write_report
 
 if TYPE_CHECKING:
     from brogue.adapt.coverage import Coverage, Usage
+    from brogue.workspace import Workspace
 
 
 def contexts(
@@ -35,14 +36,16 @@ def contexts(
     """Compare each corpus's polyphones with those that the model was trained on."""
     from brogue.adapt.coverage import Coverage, training_usage
     from brogue.adapt.pictures import coverage_plot, usage_plot
+    from brogue.workspace import workspace_for
 
     if (tree and not report) or (adapted and not tree):
         raise BrogueError("to draw trees, give both --tree PHONE:STATE and --report FILE.html")
     native = load_model(model)
     training = training_usage(native)
     trees = [_tree(native, adapted, name) for name in tree or ()]
-    with cluster(scheduler):
-        usages = {str(manifest): _usages(native, manifest) for manifest in manifests}
+    # A cluster needs a folder that its workers see.
+    with cluster(scheduler), workspace_for(Path("brogue-contexts") if scheduler else None) as space:
+        usages = {str(manifest): _usages(native, manifest, space) for manifest in manifests}
     sets = {
         name: {way: Coverage.of(usage, training) for way, usage in ways.items()}
         for name, ways in usages.items()
@@ -59,16 +62,14 @@ def contexts(
         write_report(report, f"Polyphones against the model {Path(model).name}", parts)
 
 
-def _usages(model: Model, manifest: Path) -> dict[str, "Usage"]:
+def _usages(model: Model, manifest: Path, workspace: "Workspace") -> dict[str, "Usage"]:
     from brogue.adapt.coverage import listed_and_spoken
     from brogue.adapt.screening import with_known_words
     from brogue.corpus import read_corpus
     from brogue.estimate.shard import prepare
-    from brogue.workspace import workspace_for
 
     utterances = with_known_words(model.lexicon, read_corpus(manifest))
-    with workspace_for(None) as workspace:
-        usages = listed_and_spoken(model, prepare(utterances, model.front_end, workspace))
+    usages = listed_and_spoken(model, prepare(utterances, model.front_end, workspace))
     return dict(zip(("dictionary", "spoken"), usages, strict=True))
 
 

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from brogue.cli import options
-from brogue.cli.output import print_json
+from brogue.cli.output import answer, print_json
 from brogue.errors import BrogueError, needs_extra, some
 from brogue.result import Result
 from brogue.stream import Timeouts
@@ -93,4 +93,4 @@ def _print(result: Result, as_json: bool) -> None:
     if as_json:
         print_json(asdict(result))
     else:
-        print(result.status if result.value is None else result.value, flush=True)
+        print(answer(result), flush=True)

@@ -1,9 +1,20 @@
 """Results go to standard output; everything else goes to standard error."""
 
 import json
+import logging
 import sys
 
 from brogue.report import Table
+from brogue.result import Result
+
+
+def log_progress() -> None:
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("brogue").setLevel(logging.INFO)
+
+
+def answer(result: Result) -> str:
+    return result.status if result.value is None else result.value
 
 
 def complain(problem: object) -> None:

@@ -11,7 +11,7 @@ import typer
 
 from brogue.audio import Source
 from brogue.cli import options
-from brogue.cli.output import complain, print_json
+from brogue.cli.output import answer, complain, print_json
 from brogue.errors import BrogueError
 from brogue.parallel import cores, each
 from brogue.recognizer import Recognizer
@@ -52,8 +52,7 @@ def recognize(
         elif as_json:
             print_json({"file": file, **asdict(outcome)})
         else:
-            answer = outcome.status if outcome.value is None else outcome.value
-            print(f"{file}\t{answer}" if len(files) > 1 else answer, flush=True)
+            print(f"{file}\t{answer(outcome)}" if len(files) > 1 else answer(outcome), flush=True)
     if failed:
         raise typer.Exit(1)
 

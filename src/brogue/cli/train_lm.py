@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from brogue.errors import BrogueError, some
-from brogue.files import read_text
+from brogue.files import read_text, text_suffix
 from brogue.lexicon.text import words_of
 
 log = logging.getLogger(__name__)
@@ -35,8 +35,7 @@ def train_lm(
 def _sentences(path: Path) -> Iterator[Sequence[str]]:
     from brogue.corpus.reading import JSON_SUFFIXES, read_corpus
 
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    if path.is_dir() or suffix in (*JSON_SUFFIXES, ".csv", ".tsv"):
+    if path.is_dir() or text_suffix(path) in (*JSON_SUFFIXES, ".csv", ".tsv"):
         return (utterance.words for utterance in read_corpus(path))
     return _lines(path)
 

@@ -13,7 +13,7 @@ from brogue.corpus.rows import BadRow, Row, Rows
 from brogue.corpus.table import read_table
 from brogue.corpus.utterance import Utterance
 from brogue.errors import BrogueError
-from brogue.files import reason
+from brogue.files import reason, text_suffix
 
 JSON_SUFFIXES = (".jsonl", ".json", ".ndjson", ".manifest")
 
@@ -60,7 +60,7 @@ def survey_corpus(*paths: str | os.PathLike) -> tuple[list[Utterance], list[str]
 def _rows(path: Path) -> Rows:
     if path.is_dir():
         return read_kaldi(path) if (path / "wav.scp").exists() else read_folder(path)
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    suffix = text_suffix(path)
     if suffix in SUFFIXES:
         raise BrogueError(f"{path} is audio, not a corpus: give a manifest or a folder")
     return read_json_lines(path) if suffix in JSON_SUFFIXES else read_table(path)

@@ -32,15 +32,14 @@ class Alignment:
     @classmethod
     def from_paths(cls, paths: Sequence[Path | None], lengths: np.ndarray) -> Self:
         none = np.empty(0, np.int32)
-        visits = [path.visits if path else (none, none) for path in paths]
-        starts = [
-            np.isin(np.cumsum(frames) - frames, path.segments.start) if path else none > 0
-            for path, (_, frames) in zip(paths, visits, strict=True)
-        ]
-        states, frames = zip(*visits, strict=True)
-        return cls(
-            Ragged.from_rows(states), np.concatenate(frames), np.concatenate(starts), lengths
+        states, frames = zip(
+            *(path.visits if path else (none, none) for path in paths), strict=True
         )
+        segments = [np.diff(path.boundaries) if path else none for path in paths]
+        frames_end_to_end = np.concatenate(frames)
+        onsets = offsets_of(frames_end_to_end)[:-1]
+        starts_word = np.isin(onsets, offsets_of(np.concatenate(segments)))
+        return cls(Ragged.from_rows(states), frames_end_to_end, starts_word, lengths)
 
     @property
     def aligned(self) -> np.ndarray:

@@ -16,8 +16,7 @@ PASSES = 4
 
 def fit_voice(recordings: list[np.ndarray]) -> Mixtures:
     """From `Sound.at_every_warp` of each recording."""
-    size = recordings[0].shape[2]
-    voice = Mixtures.single(np.zeros((1, size)), np.ones((1, size)))
+    voice = Mixtures.flat(1, recordings[0].shape[2])
     warps = np.full(len(recordings), UNWARPED)
     for gaussians in ROUNDS:
         frames = np.concatenate([rows[warp] for rows, warp in zip(recordings, warps, strict=True)])

@@ -5,6 +5,8 @@ from typing import Protocol
 import numpy as np
 
 FRAMES_PER_SECOND = 100
+REACH = 4  # frames on each side that derivatives, or a projection, depend on
+PROJECTED_FRAMES = 2048  # at a time, since their spliced copies take nine times the room
 
 
 class FrontEnd(Protocol):
@@ -54,6 +56,18 @@ def triangular_filters(edges: np.ndarray, frequencies: np.ndarray) -> np.ndarray
     return np.array(filters, np.float32).T
 
 
+def spliced(static: np.ndarray) -> np.ndarray:
+    """Each frame with its neighbours end to end, as a view."""
+    padded = np.ascontiguousarray(_padded(static, REACH))
+    shape = (len(static), (2 * REACH + 1) * static.shape[1])
+    return np.lib.stride_tricks.as_strided(padded, shape, padded.strides, False)
+
+
+def projected(static: np.ndarray, projection: np.ndarray) -> np.ndarray:
+    blocks = in_blocks(spliced(static), PROJECTED_FRAMES)
+    return np.concatenate([np.ascontiguousarray(block) @ projection for block in blocks])
+
+
 def with_derivatives(static: np.ndarray, reach: int = 2) -> np.ndarray:
     """Append first and second derivatives, each a regression over `reach` frames either side."""
     first = _slope(static, reach)
@@ -62,9 +76,13 @@ def with_derivatives(static: np.ndarray, reach: int = 2) -> np.ndarray:
 
 def _slope(rows: np.ndarray, reach: int) -> np.ndarray:
     count = len(rows)
-    padded = np.concatenate([rows[:1]] * reach + [rows] + [rows[-1:]] * reach)
+    padded = _padded(rows, reach)
     norm = 2 * sum(lag**2 for lag in range(1, reach + 1))
     slope = np.zeros_like(rows)
     for lag in range(1, reach + 1):
         slope += lag / norm * (padded[reach + lag :][:count] - padded[reach - lag :][:count])
     return slope
+
+
+def _padded(rows: np.ndarray, reach: int) -> np.ndarray:
+    return np.concatenate([rows[:1]] * reach + [rows] + [rows[-1:]] * reach)

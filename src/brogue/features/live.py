@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from brogue.features.base import FrontEnd, frame_sizes
+from brogue.features.base import REACH, FrontEnd, frame_sizes
 
 # A front end that normalises over a recording gets this many recent frames to do it on,
 # and its newest frames wait until their derivatives are known.
 HISTORY = 300
-LOOK_AHEAD = 4
 
 
 class LiveFeatures:
@@ -15,7 +14,7 @@ class LiveFeatures:
 
     def __init__(self, front_end: FrontEnd) -> None:
         self._front_end = front_end
-        self._history, self._look_ahead = (0, 0) if front_end.causal else (HISTORY, LOOK_AHEAD)
+        self._history, self._look_ahead = (0, 0) if front_end.causal else (HISTORY, REACH)
         self._samples = np.empty(0, np.float32)
         self._given = 0  # frames of `_samples` that have been returned
 

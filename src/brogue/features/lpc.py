@@ -11,6 +11,7 @@ from brogue.features.base import (
     frame_sizes,
     frames_of,
     in_blocks,
+    projected,
     triangular_filters,
     with_derivatives,
 )
@@ -22,7 +23,6 @@ PRE_EMPHASIS = 0.95
 LEAST_RANGE = 100.0  # audio whose peak is not this far above its quiet is all background
 VARIANCE_PRIOR_FRAMES = 100  # how much the usual variance counts against a recording's own
 BANDS = 20
-REACH = 4  # frames on each side that a frame's features depend on
 BLOCK = 512  # frames; their spectra should stay in the processor's cache
 
 _LIFTER = 1 + CEPSTRA / 2 * np.sin(np.pi * np.arange(1, CEPSTRA + 1, dtype=np.float32) / CEPSTRA)
@@ -102,8 +102,7 @@ class PerceptualCepstra(LpcCepstra):
     def project(self, static: np.ndarray) -> np.ndarray:
         if self.projection is None:
             return with_derivatives(static)
-        blocks = in_blocks(np.arange(len(static)), 8 * BLOCK)
-        return np.concatenate([neighbourhoods(static, rows) @ self.projection for rows in blocks])
+        return projected(static, self.projection)
 
     def _analysed(self, samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         emphasised = np.array(samples, np.float32)
@@ -114,12 +113,6 @@ class PerceptualCepstra(LpcCepstra):
         bands = bands / np.float32(_peak(bands[:, BANDS])) + np.float32(self.floor)
         cosines = np.cos(np.pi / BANDS * np.outer(np.arange(BANDS) + 0.5, range(self.order + 1)))
         return np.cbrt(bands[:, :BANDS]) @ cosines, bands[:, BANDS]
-
-
-def neighbourhoods(static: np.ndarray, frames: np.ndarray) -> np.ndarray:
-    """A row for each of these frames, of it and its neighbours end to end."""
-    around = frames[:, None] + np.arange(-REACH, REACH + 1)
-    return static.take(around, 0, mode="clip").reshape(-1, around.shape[1] * static.shape[1])
 
 
 def _peak(energy: np.ndarray) -> float:

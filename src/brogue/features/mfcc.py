@@ -9,12 +9,18 @@ from typing import ClassVar
 import numpy as np
 
 from brogue.acoustic.mixtures import Mixtures
-from brogue.features.base import frame_sizes, frames_of, in_blocks, with_derivatives
+from brogue.features.base import (
+    REACH,
+    frame_sizes,
+    frames_of,
+    in_blocks,
+    projected,
+    with_derivatives,
+)
 from brogue.features.mel import CEPSTRA, UNWARPED, WARPS, mel_cepstra, spectra
 from brogue.storage import storable
 
 POWER, CROSSINGS, STATICS = CEPSTRA, CEPSTRA + 1, CEPSTRA + 2
-REACH = 4  # frames on each side that a frame's features depend on
 SPLICED = (2 * REACH + 1) * STATICS
 PRE_EMPHASIS = 0.97
 FLOOR = 1e-6  # of the peak power: hides how clean or dead a line is
@@ -70,8 +76,7 @@ class Mfcc:
         return static - np.append(total / (weights.sum() + PRIOR_FRAMES), [0, 0]).astype(np.float32)
 
     def project(self, static: np.ndarray) -> np.ndarray:
-        blocks = in_blocks(spliced(static), 8 * BLOCK)
-        return np.concatenate([np.ascontiguousarray(block) @ self.projection for block in blocks])
+        return projected(static, self.projection)
 
     def _stretches(self, samples: np.ndarray) -> list[np.ndarray]:
         """Equal parts that hold each frame once."""
@@ -134,10 +139,3 @@ def best_warp(voice: Mixtures, at_every_warp: np.ndarray) -> int:
 def speech_weights(level: np.ndarray) -> np.ndarray:
     """1 for frames within 26 dB of the peak, falling to 0 at 39 dB below it."""
     return np.clip((level + 9) / 3, 0, 1)
-
-
-def spliced(static: np.ndarray) -> np.ndarray:
-    """Each frame with its neighbours, as a view."""
-    padded = np.concatenate([static[:1]] * REACH + [static] + [static[-1:]] * REACH)
-    padded = np.ascontiguousarray(padded)
-    return np.lib.stride_tricks.as_strided(padded, (len(static), SPLICED), padded.strides, False)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from brogue.errors import BrogueError, some
+from brogue.files import FilePath
 from brogue.language import formats, spoken
 from brogue.language.automaton import WordAutomaton
 from brogue.language.builtins import BUILTINS, Builtin, builtin, is_builtin
@@ -108,7 +109,7 @@ class Grammar:
         return transducer
 
 
-def load_grammar(source: str | os.PathLike[str] | Iterable[str], lexicon: Lexicon) -> Grammar:
+def load_grammar(source: FilePath | Iterable[str], lexicon: Lexicon) -> Grammar:
     """From a builtin's name, a grammar file, or phrases in a list or mapped to their values."""
     if isinstance(source, str) and is_builtin(source):
         return _builtin_grammar(source, lexicon)

@@ -14,10 +14,8 @@ from brogue.language.expansion import (
     optional,
     series,
 )
-from brogue.lexicon.text import DIGIT_WORDS
+from brogue.lexicon.numbers import DIGIT_WORDS, TEENS, TENS
 
-TEENS = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen".split()
-TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
 NATO = """alpha, bravo, charlie, delta, echo, foxtrot, golf, hotel, india, juliet, kilo, lima, mike,
     november, oscar, papa, quebec, romeo, sierra, tango, uniform, victor, whiskey, x ray, yankee,
     zulu""".split(",")

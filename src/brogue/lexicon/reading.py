@@ -2,13 +2,12 @@
 
 import logging
 import math
-import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from brogue.errors import BrogueError
-from brogue.files import read_text
+from brogue.files import FilePath, read_text
 from brogue.lexicon.classes import ARPABET, without_stress
 from brogue.lexicon.lexicon import Lexicon, Pronunciation
 from brogue.lexicon.text import folded
@@ -27,7 +26,7 @@ Row = tuple[str, Pronunciation]
 log = logging.getLogger(__name__)
 
 
-def read_lexicon(path: str | os.PathLike[str]) -> Lexicon:
+def read_lexicon(path: FilePath) -> Lexicon:
     """Read lines of `word [probability] phone ...`. ARPAbet loses its stress digits."""
     rows = list(_rows(Path(path)))
     if not rows:

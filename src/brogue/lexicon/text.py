@@ -5,9 +5,7 @@ import unicodedata
 from functools import cache
 
 from brogue.errors import BrogueError, some
-
-DIGIT_WORDS = tuple("zero one two three four five six seven eight nine".split())
-DIGIT_NAMES = dict(zip("0123456789", DIGIT_WORDS, strict=True))
+from brogue.lexicon.numbers import DIGIT_NAMES
 
 APOSTROPHES = re.compile("[’‘ʼ`´]")
 JOINERS = "\u200c\u200d"  # part of the spelling in Persian and in Indian scripts

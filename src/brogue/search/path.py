@@ -31,6 +31,11 @@ class Path:
         labels = self.events["word"]
         return tuple(self.vocabulary[label] for label in labels[labels != NO_WORD].tolist())
 
+    @property
+    def boundaries(self) -> np.ndarray:
+        """The frames before, between and after the segments."""
+        return self.events["frame"][self.events["mark"] == BOUNDARY]
+
     @cached_property
     def segments(self) -> Segments:
         at = np.flatnonzero(self.events["mark"] == BOUNDARY)

@@ -6,13 +6,13 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
+from brogue.lexicon.numbers import DIGIT_WORDS
 from brogue.result import Alternative, Result, Word
 from brogue.server.engines import Choice
 from brogue.server.refusal import INVALID, Refusal
 from brogue.stream import Timeouts
 
 COMMANDS = ("config", "reset", "eof")
-DIGIT_NAMES = frozenset("zero one two three four five six seven eight nine".split())
 Seconds = Annotated[float, Field(gt=0)]
 
 
@@ -40,7 +40,7 @@ class Config(BaseModel):
         # "[unk]" asks Vosk to refuse other speech, which we always do.
         phrases = tuple(phrase for phrase in self.phrase_list or () if phrase != "[unk]")
         # Vosk takes a phrase's words in any order, so its examples ask for digits like this.
-        if len(phrases) == 1 and set(phrases[0].split()) - {"oh"} == DIGIT_NAMES:
+        if len(phrases) == 1 and set(phrases[0].split()) - {"oh"} == set(DIGIT_WORDS):
             return "digits"
         return phrases or self.grammar
 

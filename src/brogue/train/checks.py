@@ -1,4 +1,4 @@
-"""What Gaussian trainers check before they start, and say when they end."""
+"""What trainers check before they start, and say when they end."""
 
 import logging
 from collections.abc import Sequence
@@ -9,6 +9,11 @@ from brogue.errors import BrogueError, some
 SAMPLE_RATES = range(4000, 48001, 100)
 
 log = logging.getLogger(__name__)
+
+
+def check_has_words(utterances: Sequence[Utterance]) -> None:
+    if not any(utterance.words for utterance in utterances):
+        raise BrogueError("the transcripts hold no words: give speech with its text")
 
 
 def check_sample_rate(sample_rate: int) -> None:

@@ -9,11 +9,11 @@ import numpy as np
 from brogue.corpus import Utterance
 from brogue.estimate.projection import Scatter, lda, mllt
 from brogue.estimate.shard import Shard, split_corpus
+from brogue.features.base import spliced
 from brogue.features.lpc import (
     CEPSTRA,
     LpcCepstra,
     PerceptualCepstra,
-    neighbourhoods,
     speech_weights,
 )
 from brogue.parallel import each, total
@@ -69,7 +69,7 @@ def _statics(shard: Shard) -> list[np.ndarray]:
 
 
 def _scatter(states: int, directions: np.ndarray | None, shard: Shard) -> Scatter:
-    frames = np.concatenate([neighbourhoods(one, np.arange(len(one))) for one in _statics(shard)])
+    frames = np.concatenate([spliced(one) for one in _statics(shard)])
     # Silence would outweigh all the words, and it is easy to tell from them.
     classes = np.where(shard.aligned.states == 0, -1, shard.aligned.states)
     if directions is None:

@@ -7,7 +7,7 @@ down its gradient in the means, the log deviations and the log weights.
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from typing import Self
 
 import numpy as np
@@ -133,15 +133,14 @@ def _contests(
 ) -> Iterator[tuple[np.ndarray, Path, list[Path]]]:
     """Each utterance's features, its transcript's path, and the best paths of other strings."""
     transcripts, features = shard.transcripts[batch], list(shard.features)[batch]
-    if not transcripts:
-        return
-    forced = model.compile(WordAutomaton.from_transcripts(transcripts))
+    # Most right strings are among the best, and need no graph of their own.
+    forced = cache(lambda: model.compile(WordAutomaton.from_transcripts(transcripts)))
     for start, words in enumerate(transcripts):
         scores = model.mixtures.score(features[start])
         best = _best_paths(model, loop, 0, scores, COMPETITORS + 1)
         rivals = [path for path in best if path.words != words][:COMPETITORS]
         right = [path for path in best if path.words == words]
-        if rivals and (right := right or _best_paths(model, forced, start, scores, 1)):
+        if rivals and (right := right or _best_paths(model, forced(), start, scores, 1)):
             yield features[start], right[0], rivals
 
 

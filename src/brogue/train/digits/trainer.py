@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from brogue.corpus import Utterance
+from brogue.corpus import Utterance, vocabulary_of
 from brogue.errors import BrogueError, some
 from brogue.estimate.shard import prepare, realign, unaligned
 from brogue.features.lpc import LpcCepstra
 from brogue.model import Model
-from brogue.train.checks import corpus_facts, report_unaligned
+from brogue.train.checks import check_has_words, corpus_facts, report_unaligned
 from brogue.train.digits.front_end import fit_front_end
 from brogue.train.digits.likelihood import train_by_likelihood
 from brogue.train.digits.settings import Settings
@@ -47,10 +47,6 @@ def train_stages(
     return likeliest, train_by_string_error(likeliest, corpus, settings, steps.inside(settings))
 
 
-def words_of(utterances: Sequence[Utterance]) -> set[str]:
-    return {word for utterance in utterances for word in utterance.words}
-
-
 def _rare_words(utterances: Sequence[Utterance]) -> set[str]:
     """The words that are said too seldom to train."""
     counts = Counter(word for utterance in utterances for word in utterance.words)
@@ -65,9 +61,8 @@ def without_rare_words(utterances: Sequence[Utterance]) -> list[Utterance]:
 
 
 def check_vocabulary(utterances: Sequence[Utterance]) -> None:
-    vocabulary = words_of(utterances)
-    if not vocabulary:
-        raise BrogueError("the transcripts hold no words: give speech with its text")
+    check_has_words(utterances)
+    vocabulary = vocabulary_of(utterances)
     if len(vocabulary) > MOST_WORDS:
         raise BrogueError(
             f"the transcripts hold {len(vocabulary)} different words, and whole-word models suit "

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import torch
 
-from brogue.corpus import Utterance
+from brogue.corpus import Utterance, vocabulary_of
 from brogue.errors import BrogueError, some
 from brogue.lexicon import Lexicon
 from brogue.model import Model
 from brogue.train.augment import Telephone
+from brogue.train.checks import check_has_words
 from brogue.train.neural.encoder import Encoder
 from brogue.train.neural.examples import Examples, Source
 from brogue.train.neural.fit import Schedule, fit
@@ -35,8 +36,9 @@ def train_neural(
     brings back accents that the data lacks.
     """
     utterances = [utterance for source in sources for utterance in source.utterances]
+    check_has_words(utterances)
     check_lengths(utterances)
-    loss = PhoneLoss(lexicon.resolved(word for one in utterances for word in one.words))
+    loss = PhoneLoss(lexicon.resolved(vocabulary_of(utterances)))
     seconds = sum(utterance.duration for utterance in utterances)
     schedule = Schedule(steps or max(300, round(EPOCHS * seconds / Schedule.batch_seconds)))
     torch.manual_seed(schedule.seed)
@@ -53,5 +55,3 @@ def train_neural(
 def check_lengths(utterances: Sequence[Utterance]) -> None:
     if long := [one.origin for one in utterances if one.duration > LONGEST_SECONDS]:
         raise BrogueError(f"cut these into pieces of under {LONGEST_SECONDS} s: {some(long)}")
-    if not any(utterance.words for utterance in utterances):
-        raise BrogueError("no transcript has any words in it, so there is nothing to learn")

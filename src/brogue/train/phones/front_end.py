@@ -12,17 +12,15 @@ from brogue.errors import BrogueError
 from brogue.estimate.projection import Scatter, lda, mllt
 from brogue.estimate.shard import Shard, prepare
 from brogue.estimate.warping import fit_voice
-from brogue.features.base import FRAMES_PER_SECOND
+from brogue.features.base import FRAMES_PER_SECOND, REACH, spliced
 from brogue.features.mel import CEPSTRA
 from brogue.features.mfcc import (
     POWER,
-    REACH,
     SPLICED,
     STATICS,
     Mfcc,
     Sound,
     speech_weights,
-    spliced,
 )
 from brogue.parallel import each, total
 from brogue.train.phones.settings import Settings

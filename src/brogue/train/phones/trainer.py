@@ -8,14 +8,14 @@ from functools import partial
 
 import numpy as np
 
-from brogue.corpus import Utterance
-from brogue.errors import BrogueError, some
+from brogue.corpus import Utterance, vocabulary_of
+from brogue.errors import some
 from brogue.estimate.shard import unaligned
 from brogue.estimate.smoothing import smoothed
 from brogue.lexicon import Lexicon
 from brogue.model import Model
 from brogue.parallel.blas import one_blas_thread
-from brogue.train.checks import check_sample_rate, corpus_facts, report_unaligned
+from brogue.train.checks import check_has_words, check_sample_rate, corpus_facts, report_unaligned
 from brogue.train.phones.front_end import corpus_rate, fit_normalisation, store_statics
 from brogue.train.phones.monophones import flat_start, train_monophones
 from brogue.train.phones.settings import TUNING, Settings
@@ -41,12 +41,8 @@ def train_phones(
 ) -> Model:
     """Train a model, carrying on from `workspace`'s steps. The lexicon defaults to English."""
     lexicon, settings = lexicon or Lexicon(english=True), settings or Settings()
-    vocabulary = {word for utterance in utterances for word in utterance.words}
-    if not vocabulary:
-        raise BrogueError(
-            "the transcripts hold no words: give recordings of speech with their text"
-        )
-    spelled = lexicon.resolved(vocabulary)
+    check_has_words(utterances)
+    spelled = lexicon.resolved(vocabulary_of(utterances))
     # In this order, any first few minutes are a fair sample of the corpus.
     utterances = sorted(utterances, key=lambda utterance: zlib.crc32(ascii(utterance.id).encode()))
     rate = corpus_rate(utterances) if sample_rate is None else sample_rate
