@@ -3,7 +3,7 @@
 import json
 import random
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -14,8 +14,10 @@ from benchmarks import sets
 from brogue.corpus import Utterance, read_corpus
 from brogue.language.kneser_ney import estimate_ngram
 from brogue.lexicon import cmudict
+from brogue.parallel import each
 
 RATE = 8000
+WIDE_RATE = 16000
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,16 @@ class Inputs:
         clips = _shuffled(read_corpus(self.corpora / f"{manifest}.jsonl"))
         ends = np.cumsum([clip.duration for clip in clips])
         return clips[: np.searchsorted(ends, seconds) + 1]
+
+    def as_wav(self, clips: Sequence[Utterance]) -> list[Utterance]:
+        """Copies at 16 kHz that take no time to decode."""
+
+        def copied(clip: Utterance) -> Utterance:
+            path = self.new_path().with_suffix(".wav")
+            soundfile.write(path, clip.samples(WIDE_RATE), WIDE_RATE)
+            return replace(clip, audio=path)
+
+        return list(each(copied, clips))
 
     def manifest(self, clips: Sequence[Utterance]) -> Path:
         """A clip that is listed again gets a new name, since a corpus may not repeat itself."""

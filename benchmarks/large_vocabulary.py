@@ -2,7 +2,7 @@
 
 python -m benchmarks.large_vocabulary kaldi CORPORA --out MODEL [--mfcc compute-mfcc-feats]
 python -m benchmarks.large_vocabulary parts CORPORA --work DIR [--an4]
-python -m benchmarks.large_vocabulary scale CORPORA --model MODEL [--hours 100]
+python -m benchmarks.large_vocabulary scale CORPORA --model MODEL
 """
 
 import os
@@ -12,7 +12,6 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from itertools import cycle, islice
 from pathlib import Path
 from typing import Annotated
 
@@ -30,7 +29,6 @@ from brogue.evaluation import Evaluation, evaluate
 from brogue.language.kneser_ney import estimate_ngram
 from brogue.language.ngram import read_arpa
 from brogue.model import Model, load_model
-from brogue.parallel import each
 from brogue.report import Table
 from brogue.train.phones import Settings, train_phones
 from brogue.workspace import Workspace
@@ -71,7 +69,7 @@ def kaldi(
 
         def beside_kaldi(cost: Cost, seconds: float) -> list[str]:
             seconds *= slowness
-            return [_described(cost), f"{seconds:.0f} CPU s", f"{seconds / cost.cpu_seconds:.1f}×"]
+            return [str(cost), f"{seconds:.0f} CPU s", f"{seconds / cost.cpu_seconds:.1f}×"]
 
         rows = [
             ["word error, LibriSpeech", _word_error(tested), "40.8", ""],
@@ -109,12 +107,8 @@ def parts(
 
 
 @app.command()
-def scale(
-    corpora: Path,
-    model: Annotated[Path, Option(help="As `kaldi` leaves it.")],
-    hours: Annotated[float, Option(help="Also train on so much, by repeating the corpus.")] = 0,
-) -> None:
-    """Time and memory for long recordings, long phrase lists and a large corpus."""
+def scale(corpora: Path, model: Annotated[Path, Option(help="As `kaldi` leaves it.")]) -> None:
+    """Time and memory for long recordings and long phrase lists."""
     rows = []
     with _inputs(corpora) as inputs:
         clips = read_corpus(corpora / "librispeech/dev.jsonl")
@@ -125,16 +119,10 @@ def scale(
             path = inputs.scratch / "long.wav"
             soundfile.write(path, np.resize(speech, 60 * minutes * RATE), RATE)
             cost = recognize(path, "--lm", corpora / TRIGRAM)
-            rows.append([f"{minutes} minutes with the trigram", _described(cost)])
+            rows.append([f"{minutes} minutes with the trigram", str(cost)])
         for count in (5000, 50_000):
             cost = recognize(inputs.short_files(1)[0], "--grammar", inputs.names(count))
-            rows.append([f"one clip with {count:,} names", _described(cost)])
-        if hours:
-            clips = read_corpus(corpora / "librispeech/train.jsonl")
-            count = round(len(clips) * 3600 * hours / sum(clip.duration for clip in clips))
-            manifest = inputs.manifest(list(islice(cycle(clips), count)))
-            cost = at_command_line("train", "phones", manifest, "--out", inputs.new_path())
-            rows.append([f"training on {hours:g} hours", _described(cost)])
+            rows.append([f"one clip with {count:,} names", str(cost)])
     print_table(Table("Commands, from start to exit", ["", "cost"], rows))
 
 
@@ -147,13 +135,8 @@ def _inputs(corpora: Path) -> Iterator[Inputs]:
 
 def _yardstick(program: Path, clips: Sequence[Utterance], inputs: Inputs) -> float:
     """The CPU seconds that Kaldi's front end takes over WAV copies of the clips."""
-
-    def copied(clip: Utterance) -> str:
-        soundfile.write(path := inputs.new_path(), clip.samples(RATE), RATE, format="WAV")
-        return f"{path.name} {path}\n"
-
-    listing = inputs.new_path()
-    listing.write_text("".join(each(copied, clips)))
+    listing, copies = inputs.new_path(), inputs.as_wav(clips)
+    listing.write_text("".join(f"{clip.audio.stem} {clip.audio}\n" for clip in copies))
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     command = [program, "--use-energy=false", f"scp:{listing}", f"ark:{os.devnull}"]
     subprocess.run(command, check=True, capture_output=True)
@@ -185,10 +168,6 @@ def _tested(model: Model, lm: Path, manifest: Path) -> Evaluation:
 def _word_error(tested: Evaluation) -> str:
     summary = tested.summary()
     return "{:.1f} ({:.1f}–{:.1f})".format(summary["word_error"], *summary["word_error_interval"])
-
-
-def _described(cost: Cost) -> str:
-    return f"{cost.cpu_seconds:.1f} CPU s in {cost.seconds:.1f} s, {cost.megabytes:.0f} MB"
 
 
 if __name__ == "__main__":

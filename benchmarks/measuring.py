@@ -8,7 +8,8 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import count
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
@@ -19,6 +20,7 @@ import psutil
 BROGUE = (sys.executable, "-m", "brogue.cli")
 LEAST_SECONDS = 0.3  # quicker work is repeated for this long, and the median is taken
 POLL_SECONDS = 0.01
+POLLS_A_CENSUS = 20  # a census of shared pages is slow enough to take a core from the command
 
 Work = Callable[[], object]
 
@@ -28,16 +30,19 @@ class Cost(NamedTuple):
     cpu_seconds: float
     megabytes: float
 
+    def __str__(self) -> str:
+        return f"{self.cpu_seconds:.1f} CPU s in {self.seconds:.1f} s, {self.megabytes:.0f} MB"
+
 
 class Failure(Exception):
     """The work did not succeed, so its time would mean nothing."""
 
 
 @contextmanager
-def on_cores(count: int) -> Iterator[None]:
+def on_cores(cores: int) -> Iterator[None]:
     """Confine this process, and those that it starts."""
     allowed = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, sorted(allowed)[:count])
+    os.sched_setaffinity(0, sorted(allowed)[:cores])
     try:
         yield
     finally:
@@ -57,6 +62,13 @@ def peak_megabytes(process: psutil.Process) -> float:
     # `getrusage` would count the memory of whichever process started this one.
     peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
     return int(peak[1]) / 1024 if peak else 0.0
+
+
+def _shared_megabytes(process: psutil.Process) -> float:
+    """Of a command and its workers now, with each page that they share counted once."""
+    with suppress(psutil.NoSuchProcess):
+        return sum(one.memory_full_info().pss for one in _with_children(process)) / 2**20
+    return 0.0
 
 
 def timed(work: Work, worker: psutil.Process, repeat: bool) -> Cost:
@@ -88,8 +100,10 @@ def at_command_line(*arguments: object, excuse: str | None = None) -> Cost:
     with tempfile.TemporaryFile("w+") as errors:
         began, cpu_before = time.perf_counter(), sum(this.cpu_times()[2:4])
         with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=errors) as process:
+            polls = count(1)
             while process.poll() is None:
-                peak = max(peak, peak_megabytes(process))
+                measure = peak_megabytes if next(polls) % POLLS_A_CENSUS else _shared_megabytes
+                peak = max(peak, measure(process))
                 time.sleep(POLL_SECONDS)
         cost = Cost(time.perf_counter() - began, sum(this.cpu_times()[2:4]) - cpu_before, peak)
         errors.seek(0)
