@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -6,7 +7,7 @@ import pytest
 from brogue import BrogueError
 from brogue.corpus import Utterance
 from brogue.ragged import Ragged
-from brogue.workspace import identity, workspace_for
+from brogue.workspace import Workspace, identity, workspace_for
 
 
 def never():
@@ -15,6 +16,13 @@ def never():
 
 def stop():
     raise KeyboardInterrupt
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_bulk_data_on_a_full_disk_names_the_cause(tmp_path):
+    (tmp_path / "features.values.npy").symlink_to("/dev/full")
+    with pytest.raises(BrogueError, match="No space left on device: free some space"):
+        Workspace(tmp_path).rows("features", lambda: Ragged.from_rows([np.zeros(100_000)]))
 
 
 def test_a_stopped_run_finds_its_steps_and_a_finished_one_leaves_nothing(tmp_path):

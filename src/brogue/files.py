@@ -2,6 +2,7 @@
 
 import errno
 import gzip
+import io
 import os
 import secrets
 import zlib
@@ -50,6 +51,14 @@ def replacing(path: Path) -> Iterator[Path]:
             unfinished.replace(target)
         finally:
             unfinished.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing_from_memory(path: Path) -> Iterator[io.BytesIO]:
+    """For NumPy and Torch, which would not say so if they found the disk full."""
+    yield (content := io.BytesIO())
+    with replacing(path) as unfinished:
+        unfinished.write_bytes(content.getbuffer())
 
 
 @contextmanager

@@ -13,7 +13,7 @@ import numpy as np
 from brogue import storage
 from brogue.corpus import Utterance
 from brogue.errors import BrogueError
-from brogue.files import replacing, writing
+from brogue.files import replacing_from_memory, writing
 from brogue.ragged import Ragged
 
 Step = TypeVar("Step")
@@ -42,8 +42,8 @@ class Workspace:
         if not self._paths(name)[-1].exists():
             rows = compute()
             for path, array in zip(self._paths(name), (rows.values, rows.offsets), strict=True):
-                with replacing(path) as unfinished:
-                    np.save(unfinished, array)
+                with replacing_from_memory(path) as file:
+                    np.save(file, array)
         return self.stored_rows(name)
 
     def stored_rows(self, name: str) -> Ragged:
@@ -59,7 +59,7 @@ class Workspace:
 def workspace_for(output: Path | None) -> Iterator[Workspace]:
     """A workspace beside `output` that stays until the block ends well, or a temporary one."""
     if output is None:
-        with TemporaryDirectory(prefix="brogue-") as temporary:
+        with TemporaryDirectory(prefix="brogue-", ignore_cleanup_errors=True) as temporary:
             yield Workspace(Path(temporary))
         return
     if output.is_dir():

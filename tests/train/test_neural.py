@@ -1,6 +1,8 @@
 """A Whisper of toy size with random weights stands in for the real one."""
 
 import json
+import re
+from functools import partial
 
 import numpy as np
 import pytest
@@ -13,7 +15,7 @@ from brogue.features.logmel import BANDS
 from brogue.lexicon import Lexicon
 from brogue.workspace import Workspace
 from tests.fixtures.calls import RATE, digits
-from tests.fixtures.commands import invoke
+from tests.fixtures.commands import invoke, run
 
 torch = pytest.importorskip("torch")
 
@@ -142,6 +144,14 @@ def test_the_command_writes_a_model_that_takes_any_words(manifest, whisper, tmp_
     menu = Recognizer(out, ["sales", "billing"], threshold=0)
     assert menu.recognize(digits("47"), RATE).value in ("sales", "billing")
     assert not list(tmp_path.glob(".*"))
+
+
+def test_a_checkpoint_that_does_not_fit_on_the_disk_gets_one_line(manifest, whisper, tmp_path):
+    resource = pytest.importorskip("resource")
+    limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (1_000_000, 1_000_000))
+    options = ["--steps", 1, "--whisper", whisper, "--out", tmp_path / "mine.brogue"]
+    last = run("train", "neural", manifest, *options, preexec_fn=limit).stderr.splitlines()[-1]
+    assert re.fullmatch("brogue: cannot write .*checkpoint: File too large.*", last)
 
 
 def test_a_cluster_trains_the_same_network(manifest, whisper, tmp_path, dask_cluster):

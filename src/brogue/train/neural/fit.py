@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from brogue.acoustic.network import CHUNK, POSITION_CHUNKS
-from brogue.files import replacing
+from brogue.files import replacing_from_memory
 from brogue.parallel import each
 from brogue.train.neural.encoder import Encoder
 from brogue.train.neural.examples import Example, Examples
@@ -62,9 +62,9 @@ def fit(
             if (done := step + 1) % AVERAGE_EVERY == 0 or done == schedule.steps:
                 average.move_toward(encoder, min(1, 8 * AVERAGE_EVERY / done))  # the last eighth
         log.info("Step %d of %d: loss %.3f", done, schedule.steps, np.mean(losses))
-        with replacing(checkpoint) as unfinished:
+        with replacing_from_memory(checkpoint) as file:
             states = {name: part.state_dict() for name, part in parts.items()}
-            torch.save({"done": done, **states}, unfinished)
+            torch.save({"done": done, **states}, file)
     return average.cpu()
 
 
