@@ -77,6 +77,9 @@ def _recognition(inputs: Inputs, digit_peer: str) -> Iterator[Case]:
     def many(count: int) -> Job:
         return Job(inputs.short_files(count))
 
+    def gaussian_many(count: int) -> Job:
+        return replace(many(count), model="gmm")
+
     def names(count: int) -> Job:
         return Job(inputs.short_files(1), grammar=inputs.names(count))
 
@@ -92,7 +95,9 @@ def _recognition(inputs: Inputs, digit_peer: str) -> Iterator[Case]:
     yield from cases("long recording, gmm", 6, "min", gaussian_hour, PYTHON, peer=digits)
     yield from cases("long call", 20, "s", live, STREAM, CALL, peer=digits)
     yield from cases("short files", 50, "files", many, PYTHON, UPLOAD, peer=digits)
-    yield from cases("short files", 1000, "files", many, COMMAND, batch_size=3000)
+    yield from cases("short files, gmm", 50, "files", gaussian_many, PYTHON, peer=digits)
+    yield from cases("short files", 1000, "files", many, COMMAND, batch_size=10_000)
+    yield from cases("short files, gmm", 1000, "files", gaussian_many, COMMAND, batch_size=10_000)
     yield from cases("phrase list", 5000, "names", names, PYTHON, COMMAND, CALL, peer=phrases)
     yield from cases("trigram", 1000, "sentences", trigram, COMMAND)
 
@@ -135,8 +140,8 @@ def _corpus_work(inputs: Inputs) -> Iterator[Case]:
     yield Case("evaluate", COMMAND, 200, "files", evaluate, batch_size=2000)
     yield Case("align", PYTHON, 30, "s", partial(align_with, jobs.aligning), rival)
     yield Case("align", COMMAND, 4, "min", align, batch_size=40)
-    yield Case("train digits", COMMAND, 60, "s", digits, batch_size=600)
-    yield Case("train phones", COMMAND, 120, "s", phones, batch_size=1200)
+    yield Case("train digits", COMMAND, 60, "s", digits, batch_size=3600)
+    yield Case("train phones", COMMAND, 120, "s", phones, batch_size=3600)
     yield Case("train neural", COMMAND, 1, "step", train_neural)
     yield Case("train lm", COMMAND, 5000, "sentences", train_lm)
     yield Case("compare", COMMAND, 60, "s", compare)

@@ -4,7 +4,7 @@ import json
 import random
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import cycle, islice
+from itertools import accumulate, cycle, islice
 from pathlib import Path
 
 import numpy as np
@@ -61,10 +61,8 @@ class Inputs:
         return path
 
     def speech(self, manifest: str, seconds: float) -> list[Utterance]:
-        """A random part of a manifest, such as "an4/train"."""
-        clips = _shuffled(read_corpus(self.corpora / f"{manifest}.jsonl"))
-        ends = np.cumsum([clip.duration for clip in clips])
-        return clips[: np.searchsorted(ends, seconds) + 1]
+        """A random part of a manifest, such as "an4/train". One that is too short is repeated."""
+        return repeated(_shuffled(read_corpus(self.corpora / f"{manifest}.jsonl")), seconds)
 
     def as_wav(self, clips: Sequence[Utterance]) -> list[Utterance]:
         """Copies at 16 kHz that take no time to decode."""
@@ -105,6 +103,13 @@ class Inputs:
         path = self.scratch / f"{name}.txt"
         path.write_text("\n".join(lines), encoding="utf-8")
         return path
+
+
+def repeated(clips: Sequence[Utterance], seconds: float) -> list[Utterance]:
+    """The clips in turn, and again, until they last this long."""
+    ends = accumulate(clip.duration for clip in cycle(clips))
+    count = next(number for number, end in enumerate(ends, 1) if end >= seconds)
+    return list(islice(cycle(clips), count))
 
 
 def _shuffled(clips: list[Utterance]) -> list[Utterance]:

@@ -4,13 +4,12 @@ python -m benchmarks.large_corpus CORPORA [digits] [phones] [neural] [--hours 10
 """
 
 import tempfile
-from itertools import cycle, islice
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from benchmarks.inputs import Inputs
+from benchmarks.inputs import Inputs, repeated
 from benchmarks.measuring import at_command_line
 from brogue.corpus import Utterance, read_corpus
 from recipes.corpora import is_digits
@@ -34,12 +33,10 @@ def main(
     for trainer in trainers or OPTIONS:
         with tempfile.TemporaryDirectory(prefix="brogue-benchmark-") as scratch:
             inputs = Inputs(corpora.resolve(), Path(scratch))
-            clips = inputs.as_wav(speech_for(trainer, corpora))
-            count = round(len(clips) * 3600 * hours / sum(clip.duration for clip in clips))
-            manifest = inputs.manifest(list(islice(cycle(clips), count)))
+            clips = repeated(inputs.as_wav(speech_for(trainer, corpora)), 3600 * hours)
             command = ["train", trainer, *OPTIONS[trainer]]
-            cost = at_command_line(*command, manifest, "--out", inputs.new_path())
-            print(*command, f"on {hours:g} hours in {count:,} clips: {cost}", flush=True)
+            cost = at_command_line(*command, inputs.manifest(clips), "--out", inputs.new_path())
+            print(*command, f"on {hours:g} hours in {len(clips):,} clips: {cost}", flush=True)
 
 
 if __name__ == "__main__":
