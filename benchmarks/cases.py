@@ -172,7 +172,7 @@ def _adaptation(inputs: Inputs) -> Iterator[Case]:
     def contexts(seconds: int) -> Cost:
         return at_command_line("contexts", accented(seconds), "--model", native_model())
 
-    yield Case("adapt by MAP, MLLR and PDTS", COMMAND, 60, "s", adapt_gaussians, batch_size=600)
+    yield Case("adapt by MAP, MLLR and PDTS", COMMAND, 60, "s", adapt_gaussians, batch_size=3000)
     yield Case("adapt the network", COMMAND, 20, "s", adapt_network)
     yield Case("enroll", COMMAND, 20, "s", enroll)
     yield Case("contexts", COMMAND, 60, "s", contexts)

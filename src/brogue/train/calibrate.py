@@ -25,6 +25,7 @@ from brogue.train.augment import add_noise, change_speed
 from brogue.verdict import candidates
 
 CLIPS = 100
+BIAS_CLIPS = 40  # enough to fit one number
 MOST_WORDS = 8  # in a clip; longer utterances are cut
 LIST_WORDS = 12
 OUTSIDER_WEIGHT = 0.3  # most callers do give an answer
@@ -54,7 +55,7 @@ def recalibration(adapted: Model, unheard: Sequence[Utterance]) -> Calibration:
     Adapting makes everything from the new line fit better, answer or not. The clips are too few
     to weigh the evidence afresh, so only the bias moves.
     """
-    clips = [unheard[number * len(unheard) // CLIPS] for number in range(CLIPS)]
+    clips = [unheard[number * len(unheard) // BIAS_CLIPS] for number in range(BIAS_CLIPS)]
     bias, *weights = adapted.calibration.weights
     trials = _trials(adapted, clips, sorted(vocabulary_of(unheard)))
     known = np.array([one.evidence @ (bias, *weights) for one in trials])
