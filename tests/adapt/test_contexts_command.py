@@ -1,5 +1,6 @@
 import json
 from collections import Counter
+from functools import partial
 
 import pytest
 
@@ -21,6 +22,15 @@ def test_an_accent_has_polyphones_that_training_lacked(tone_model, tone_corpus, 
     assert training["dictionary"]["coverage"] > 95
     assert training["spoken"]["coverage"] > 95
     assert accent["spoken"]["coverage"] < 80
+
+
+def test_a_cluster_counts_the_same_and_leaves_nothing(
+    tone_model, respelled, dask_cluster, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    count = partial(invoke, "contexts", respelled, "--model", tone_model, "--json")
+    assert count("--scheduler", dask_cluster.address).stdout == count().stdout
+    assert not list(tmp_path.iterdir())
 
 
 def test_the_report_has_both_plots_and_the_trees(tone_model, other_accented, specialized, tmp_path):

@@ -51,6 +51,14 @@ def test_files_come_back_in_order_with_standard_input_and_errors_among_them(tmp_
     assert re.fullmatch("brogue: cannot read .*gone.wav.*\n", done.stderr)
 
 
+def test_a_grammar_too_deep_to_pickle_serves_several_files(tmp_path):
+    unused = "(one | two " * 600 + ")" * 600
+    rules = f"public <number> = (oh | one | two | four | six | seven | nine)+; <unused> = {unused};"
+    (grammar := tmp_path / "deep.gram").write_text(f"#JSGF V1.0; grammar deep; {rules}")
+    done = run("recognize", SAMPLE, SAMPLE, "--grammar", grammar)
+    assert (done.stderr, len(done.stdout.splitlines())) == ("", 2)
+
+
 def test_processes_and_threads_train_the_same_model(tmp_path):
     manifest = write_corpus(tmp_path / "train.jsonl", strings(30), noise=0.02)
     for name, start in {"processes": run, "threads": invoke}.items():

@@ -32,14 +32,12 @@ class Alignment:
     @classmethod
     def from_paths(cls, paths: Sequence[Path | None], lengths: np.ndarray) -> Self:
         none = np.empty(0, np.int32)
-        states, frames = zip(
-            *(path.visits if path else (none, none) for path in paths), strict=True
-        )
+        visits = [path.visits if path else (none, none) for path in paths]
         segments = [np.diff(path.boundaries) if path else none for path in paths]
-        frames_end_to_end = np.concatenate(frames)
-        onsets = offsets_of(frames_end_to_end)[:-1]
-        starts_word = np.isin(onsets, offsets_of(np.concatenate(segments)))
-        return cls(Ragged.from_rows(states), frames_end_to_end, starts_word, lengths)
+        states = Ragged.from_rows([row for row, _ in visits])
+        frames = np.concatenate([row for _, row in visits])
+        starts_word = np.isin(offsets_of(frames)[:-1], offsets_of(np.concatenate(segments)))
+        return cls(states, frames, starts_word, lengths)
 
     @property
     def aligned(self) -> np.ndarray:

@@ -3,6 +3,7 @@
 A short clip spends much of its time in Python, where threads would queue for the interpreter.
 """
 
+import gc
 import mmap
 import multiprocessing
 import os
@@ -23,6 +24,10 @@ from brogue.parallel.window import R, T, in_order
 
 ALIGNMENT = 64  # bytes. An unaligned array changes how NumPy rounds.
 
+# The workers are forked for the first function, so that one they inherit. That spares
+# `recognize` and `evaluate` from pickling a large grammar, and each worker from copying it.
+_inherited: list[Callable] = []
+
 
 class _Parcel(NamedTuple):
     """A pickled function in a memory file. The workers all map its arrays, and none copies them."""
@@ -38,7 +43,7 @@ def on_processes(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
         yield from on_threads(function, items)
         return
     with os.fdopen(os.memfd_create("brogue"), "wb") as file:
-        work = partial(_work, _packed(function, file))
+        work = partial(_work, _sent(function, file))
         try:
             yield from in_order(partial(pool.submit, work), items, cores())
         except BrokenProcessPool as error:
@@ -48,7 +53,11 @@ def on_processes(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
             ) from error
 
 
-def _packed(function: Callable, file: IO[bytes]) -> _Parcel:
+def _sent(function: Callable, file: IO[bytes]) -> _Parcel | None:
+    if not _inherited:
+        _inherited.append(function)
+        gc.freeze()  # or a worker's collections would touch, and so copy, every page
+        return None
     arrays: list[pickle.PickleBuffer] = []
     pickled, spans = pickle.dumps(function, 5, buffer_callback=arrays.append), []
     for part in (memoryview(pickled), *(array.raw() for array in arrays)):
@@ -70,9 +79,10 @@ def _unpacked(parcel: _Parcel) -> Callable:
     return function
 
 
-def _work(parcel: _Parcel, item: object) -> Any:
+def _work(parcel: _Parcel | None, item: object) -> Any:
+    function = _unpacked(parcel) if parcel else _inherited[0]
     # In a new context, whatever the function spreads in its turn stays in this worker.
-    return Context().run(run_item, _unpacked(parcel), threading.Event(), item)
+    return Context().run(run_item, function, threading.Event(), item)
 
 
 @cache
