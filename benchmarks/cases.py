@@ -137,7 +137,7 @@ def _corpus_work(inputs: Inputs) -> Iterator[Case]:
     rival = ("PocketSphinx en-us", partial(align_with, jobs.pocketsphinx_aligning))
     digits = partial(train, "digits", "audiomnist/train")
     phones = partial(train, "phones", "librispeech/train")
-    yield Case("evaluate", COMMAND, 200, "files", evaluate, batch_size=2000)
+    yield Case("evaluate", COMMAND, 200, "files", evaluate, batch_size=10_000)
     yield Case("align", PYTHON, 30, "s", partial(align_with, jobs.aligning), rival)
     yield Case("align", COMMAND, 4, "min", align, batch_size=40)
     yield Case("train digits", COMMAND, 60, "s", digits, batch_size=3600)
