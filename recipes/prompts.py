@@ -51,7 +51,7 @@ def spoken_numbers(rng: Random) -> str:
 
 
 def code(rng: Random) -> str:
-    symbols = rng.choice([NATO, LETTERS]) + DIGIT_WORDS
+    symbols = [*rng.choice([NATO, LETTERS]), *DIGIT_WORDS]
     return rng.choice([" ", ", "]).join(rng.choices(symbols, k=rng.randint(4, 8)))
 
 

@@ -12,9 +12,9 @@ import soundfile
 import soxr
 
 from brogue.corpus import Utterance
+from brogue.lexicon.numbers import DIGIT_WORDS
 from recipes import accents
 from recipes.default import single_digits
-from recipes.prompts import DIGITS
 from recipes.synthesize import RATE, Kokoro
 
 ROOT = Path(__file__).parent.parent
@@ -39,8 +39,8 @@ def record(kokoro: Kokoro, prompt: str, accent: str, voice: str, path: Path) -> 
 def record_digits(kokoro: Kokoro) -> None:
     """Kokoro says single words badly, so these are cut from a count."""
     path = SPEECH / "count.wav"
-    record(kokoro, ". ".join(DIGITS) + ".", "us", "af_kore", path)
-    count = Utterance(path.stem, path, tuple(DIGITS), soundfile.info(path).duration, "af_kore")
+    record(kokoro, ". ".join(DIGIT_WORDS) + ".", "us", "af_kore", path)
+    count = Utterance(path.stem, path, tuple(DIGIT_WORDS), soundfile.info(path).duration, "af_kore")
     for digit in single_digits([count]):
         soundfile.write(SPEECH / f"{digit.words[0]}.wav", digit.samples(8000), 8000, "ULAW")
     path.unlink()
