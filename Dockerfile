@@ -1,5 +1,5 @@
 # The server: see docs/server.md.
-FROM python:3.12-slim
+FROM python:3.14-slim
 
 ENV NUMBA_CACHE_DIR=/home/brogue/.cache/numba
 

@@ -30,6 +30,6 @@ def test_sclite_reads_our_files_and_counts_the_same_errors(tmp_path):
 
     totals = re.search(r"\| Sum .*", report.stdout)[0]
     strings, words, *_, errors, wrong_strings = map(int, re.findall(r"\d+", totals))
-    ours = sum(map(count_errors, said, heard), Errors())
+    ours = sum(map(count_errors, said, heard, strict=True), Errors())
     assert (strings, words, wrong_strings) == (ours.strings, ours.tokens, ours.wrong_strings)
     assert 100 * errors / words == pytest.approx(ours.token_error)

@@ -121,5 +121,5 @@ def test_counts_agree_with_sclite(tmp_path):
     report = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     total = next(line for line in report.stdout.splitlines() if "| Sum " in line)
     strings, tokens, _, *kinds, _, wrong = map(int, re.findall(r"\d+", total))
-    ours = sum(map(count_errors, references, hypotheses), Errors())
+    ours = sum(map(count_errors, references, hypotheses, strict=True), Errors())
     assert ours == Errors(strings, wrong, tokens, *kinds)

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
-
-Function = TypeVar("Function", bound=Callable[..., object])
 
 # Sums may be reordered, which lets them use vector instructions. Infinity keeps its meaning.
 _LIBERTIES = {"reassoc", "contract", "nsz"}
@@ -35,7 +33,7 @@ class _Cache(FunctionCache):
             super().save_overload(sig, data)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., object]](function: Function) -> Function:
     """Compile on first use, without the GIL, and keep the machine code for the next run."""
     compiled: Any = numba.njit(nogil=True, fastmath=_LIBERTIES, error_model="numpy")(function)
     with suppress(RuntimeError):  # raised when neither the install nor the home folder is writable

@@ -29,7 +29,7 @@ class Decoder:
     def silent_states(self) -> list[int]:
         return [state for tree in self.model.tree.roots[SILENCE] for state in leaves(tree)]
 
-    def decode(self, features: np.ndarray) -> "Decoding":
+    def decode(self, features: np.ndarray) -> Decoding:
         decoding = Decoding(self)
         decoding.feed(features, last=True)
         return decoding

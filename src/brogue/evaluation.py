@@ -57,7 +57,7 @@ class Evaluation:
     trials: list[Trial]
     problems: list[str] = field(default_factory=list)  # a line for each file that was unreadable
 
-    def by_accent(self) -> dict[str, "Evaluation"]:
+    def by_accent(self) -> dict[str, Evaluation]:
         groups: dict[str, Evaluation] = {}
         for trial in self.trials:
             if trial.utterance.accent:

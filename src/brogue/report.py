@@ -24,7 +24,7 @@ class Table:
 @dataclass(frozen=True)
 class Plot:
     title: str
-    figure: "Figure"
+    figure: Figure
 
     @property
     def address(self) -> str:
@@ -34,7 +34,7 @@ class Plot:
         return "data:image/svg+xml;base64," + base64.b64encode(picture.getvalue()).decode()
 
 
-def new_figure(width: float = 7, height: float = 3.6) -> "Figure":
+def new_figure(width: float = 7, height: float = 3.6) -> Figure:
     """A figure that belongs to no window and no global state. Sizes are in inches."""
     from matplotlib.figure import Figure
 

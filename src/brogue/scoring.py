@@ -38,7 +38,7 @@ class Errors:
     deletions: int = 0
     insertions: int = 0
 
-    def __add__(self, other: "Errors") -> "Errors":
+    def __add__(self, other: Errors) -> Errors:
         return Errors(**{name: count + getattr(other, name) for name, count in vars(self).items()})
 
     @property

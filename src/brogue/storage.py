@@ -5,10 +5,9 @@ import io
 import json
 import os
 import textwrap
-import threading
 import zipfile
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -18,17 +17,14 @@ from brogue.files import reason, replacing
 FORMAT_VERSION = 1
 INDEX = "brogue.json"
 
-Class = TypeVar("Class", bound=type)
 _STORABLE: dict[str, type] = {}
-# NumPy reads an array's header with `ast`, which in Python 3.11 can fail on two threads at once.
-one_header_at_a_time = threading.Lock()
 
 
 class _Newer(Exception):
     """The file holds something that this release does not know."""
 
 
-def storable(cls: Class) -> Class:
+def storable[Class: type](cls: Class) -> Class:
     """Let files hold this dataclass or named tuple. Its names become part of the format."""
     _STORABLE[cls.__name__] = cls
     return cls
@@ -109,8 +105,7 @@ def _rebuild(value: Any, archive: zipfile.ZipFile) -> Any:
         return value
     if "array" in value:
         with archive.open(f"{value['array']}.npy") as part:
-            with one_header_at_a_time:
-                array = np.lib.format.read_array(part, allow_pickle=False)
+            array = np.lib.format.read_array(part, allow_pickle=False)
             if part.read(1):  # only a part that is read to its end has had its CRC checked
                 raise ValueError("an array is longer than its header says")
         return array

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import IO, TypeVar
+from typing import IO
 
 import numpy as np
 
@@ -16,8 +16,6 @@ from brogue.errors import BrogueError
 from brogue.files import replacing_from_memory, writing
 from brogue.ragged import Ragged
 
-Step = TypeVar("Step")
-
 
 @dataclass(frozen=True)
 class Workspace:
@@ -25,11 +23,11 @@ class Workspace:
 
     folder: Path
 
-    def inside(self, *inputs: object) -> "Workspace":
+    def inside(self, *inputs: object) -> Workspace:
         """A part that belongs to these inputs, so that other inputs never find its steps."""
         return Workspace(self.folder / storage.fingerprint(inputs))
 
-    def step(self, name: str, compute: Callable[[], Step]) -> Step:
+    def step[Step](self, name: str, compute: Callable[[], Step]) -> Step:
         """Compute a storable result, unless an earlier run did."""
         path = self.folder / name
         if not path.exists():
@@ -48,8 +46,7 @@ class Workspace:
 
     def stored_rows(self, name: str) -> Ragged:
         values, offsets = self._paths(name)
-        with storage.one_header_at_a_time:
-            return Ragged(np.asarray(np.load(values, mmap_mode="r")), np.load(offsets))
+        return Ragged(np.asarray(np.load(values, mmap_mode="r")), np.load(offsets))
 
     def _paths(self, name: str) -> list[Path]:
         return [self.folder / f"{name}.{part}.npy" for part in ("values", "offsets")]

@@ -47,7 +47,7 @@ class Mixtures:
         return cls.single(np.zeros((state_count, dimension)), np.ones((state_count, dimension)))
 
     @classmethod
-    def joined(cls, parts: Sequence["Mixtures"]) -> Self:
+    def joined(cls, parts: Sequence[Mixtures]) -> Self:
         """The states of all the parts, one after another."""
         return cls(
             offsets_of(np.concatenate([part.sizes for part in parts])),

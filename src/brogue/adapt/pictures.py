@@ -80,7 +80,7 @@ def _routes(node: Node, route: Route = ()) -> Iterator[Route]:
         yield from _routes(node.no, (*route, node.question, False))
 
 
-def _draw(axes: "Axes", node: Node, route: Route, top: int, shared: set[Route], new: str) -> float:
+def _draw(axes: Axes, node: Node, route: Route, top: int, shared: set[Route], new: str) -> float:
     """Draw a subtree with its leaves on the rows from `top`. Returns the row of its root."""
     column = len(route) // 2
     if not isinstance(node, Branch):

@@ -27,7 +27,7 @@ class Fit(NamedTuple):
     frame_seconds: float
 
     @classmethod
-    def of(cls, model: Model, path: Path, decoy: Path) -> "Fit":
+    def of(cls, model: Model, path: Path, decoy: Path) -> Fit:
         allowed = WORST_SHARE[type(model.scorer)] * _running_cost(decoy)
         return cls(_running_cost(path) - allowed, model.frame_seconds)
 

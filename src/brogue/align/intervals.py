@@ -41,5 +41,5 @@ def intervals(
     for word, span, time, (first, last) in zip(path.words, spans, times, bounds, strict=True):
         edges = np.interp([*onsets[first:last], span[1]], span, time).round(4).tolist()
         words.append(Interval(edges[0], edges[-1], word))
-        phones += map(Interval, edges, edges[1:], names[first:last])
+        phones += map(Interval, edges, edges[1:], names[first:last], strict=False)
     return words, phones

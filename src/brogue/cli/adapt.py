@@ -80,7 +80,7 @@ def _check_output(out: Path, model: str, *inputs: Path) -> None:
             raise BrogueError(f"{out} is an input, and inputs never change: give another --out")
 
 
-def _table(outcome: "Adaptation") -> Table:
+def _table(outcome: Adaptation) -> Table:
     rows = [
         [name, f"{errors.token_error:.1f}", f"{errors.string_error:.1f}"]
         for name, errors in {"before": outcome.before, **outcome.after}.items()

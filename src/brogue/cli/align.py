@@ -53,7 +53,7 @@ def align(
         raise typer.Exit(1)
 
 
-def _write(outcomes: Iterable["Aligned | Failure"], folder: Path) -> int:
+def _write(outcomes: Iterable[Aligned | Failure], folder: Path) -> int:
     from brogue.align import Failure, ctm_lines, write_textgrid
 
     written = 0

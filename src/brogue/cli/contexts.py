@@ -62,7 +62,7 @@ def contexts(
         write_report(report, f"Polyphones against the model {Path(model).name}", parts)
 
 
-def _usages(model: Model, manifest: Path, workspace: "Workspace") -> dict[str, "Usage"]:
+def _usages(model: Model, manifest: Path, workspace: Workspace) -> dict[str, Usage]:
     from brogue.adapt.coverage import listed_and_spoken
     from brogue.adapt.screening import with_known_words
     from brogue.corpus import read_corpus
@@ -82,7 +82,7 @@ def _tree(model: Model, adapted: Path | None, name: str) -> Plot:
     return tree_plot(model.tree, load_model(adapted).tree if adapted else None, phone, int(state))
 
 
-def _table(sets: Mapping[str, Mapping[str, "Coverage"]]) -> Table:
+def _table(sets: Mapping[str, Mapping[str, Coverage]]) -> Table:
     rows = [
         [
             name,

@@ -27,7 +27,7 @@ class Leaf(NamedTuple):
 @dataclass
 class _Bud:
     leaf: Leaf
-    fork: "tuple[Question, _Bud, _Bud] | None" = None
+    fork: tuple[Question, _Bud, _Bud] | None = None
 
 
 def entropy(frames: np.ndarray) -> np.ndarray:

@@ -27,8 +27,8 @@ class Question:
 @dataclass(frozen=True)
 class Branch:
     question: Question
-    yes: "Node"
-    no: "Node"
+    yes: Node
+    no: Node
 
 
 Node = Branch | int  # a leaf is the number of its tied state

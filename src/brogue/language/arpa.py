@@ -79,7 +79,7 @@ def _section(
         block = lines[start : start + BLOCK_LINES]
         try:
             blocks.append(_parsed(block, order, vocabulary))
-        except (ValueError, KeyError):
+        except ValueError, KeyError:
             for number, line in enumerate(block, first_line + start):
                 _check_line(line, order, vocabulary, f"{path}, line {number}")
             raise

@@ -17,18 +17,18 @@ class Phrase:
 
 @dataclass(frozen=True, slots=True)
 class Series:
-    items: tuple["Expansion", ...]
+    items: tuple[Expansion, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Choice:
-    options: tuple["Expansion", ...]
+    options: tuple[Expansion, ...]
     costs: tuple[float, ...] = ()  # none if the options are equally likely
 
 
 @dataclass(frozen=True, slots=True)
 class Repeat:
-    item: "Expansion"
+    item: Expansion
     least: int
     most: int | None
     line: int = 0
@@ -43,7 +43,7 @@ class Reference:
 class Symbols(NamedTuple):
     """A way to say one symbol or several, as "double five" says two."""
 
-    said: "Expansion"
+    said: Expansion
     length: int
 
 

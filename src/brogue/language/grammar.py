@@ -72,7 +72,7 @@ class Grammar:
         either = Choice((self._kind.answer, Repeat(any_word, 1, None)), (0.0, cost))
         try:
             return determinize(self._lay_out(either))
-        except (BrogueError, GrammarError):  # they would take it past a limit
+        except BrogueError, GrammarError:  # they would take it past a limit
             return self.automaton
 
     def interpret(self, words: Sequence[str]) -> Reading | None:

@@ -25,11 +25,11 @@ class Parse(NamedTuple):
     cost: float = 0.0
     tag_count: int = 0
     order: int = 0
-    before: "Parse | None" = None
+    before: Parse | None = None
     arc: Arc = Arc(START, 0.0)
     place: int | None = None  # of the arc's word, if it has one
 
-    def along(self, arc: Arc, place: int | None = None) -> "Parse":
+    def along(self, arc: Arc, place: int | None = None) -> Parse:
         cost = round(self.cost + arc.cost, 4)
         return Parse(cost, self.tag_count + bool(arc.tag), next(_ORDER), self, arc, place)
 
@@ -54,7 +54,7 @@ class Parse(NamedTuple):
         paid = [step.cost for step in self._steps() if step.place is not None]
         return tuple(after - before for before, after in itertools.pairwise([0.0, *paid]))
 
-    def _steps(self) -> list["Parse"]:
+    def _steps(self) -> list[Parse]:
         steps = [self]
         while steps[-1].before:
             steps.append(steps[-1].before)

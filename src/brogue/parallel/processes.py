@@ -16,12 +16,14 @@ from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from contextvars import Context
 from functools import cache, lru_cache, partial
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import IO, Any, NamedTuple
 
 from brogue.errors import BrogueError
 from brogue.parallel.threads import cores, on_threads, run_item
-from brogue.parallel.window import R, T, in_order
+from brogue.parallel.window import in_order
 
+STAMP_BYTES = 16
 ALIGNMENT = 64  # bytes. An unaligned array changes how NumPy rounds.
 
 # The workers are forked for the first function, so that one they inherit. That spares
@@ -30,19 +32,19 @@ _inherited: list[Callable] = []
 
 
 class _Parcel(NamedTuple):
-    """A pickled function in a memory file. The workers all map its arrays, and none copies them."""
+    """A pickled function in a nameless file. The workers all map its arrays, and none copies."""
 
     path: str
-    inode: int  # once the parent has closed the file, its path may name another
+    stamp: bytes  # the file starts with it. Once the parent has closed one, its path names another
     spans: tuple[tuple[int, int], ...]  # of the pickle, and then of each array
 
 
-def on_processes(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+def on_processes[T, R](function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """Map on the shared processes, sending `function` once."""
     if (pool := _pool()) is None:
         yield from on_threads(function, items)
         return
-    with os.fdopen(os.memfd_create("brogue"), "wb") as file:
+    with TemporaryFile() as file:
         work = partial(_work, _sent(function, file))
         try:
             yield from in_order(partial(pool.submit, work), items, cores())
@@ -59,19 +61,20 @@ def _sent(function: Callable, file: IO[bytes]) -> _Parcel | None:
         gc.freeze()  # or a worker's collections would touch, and so copy, every page
         return None
     arrays: list[pickle.PickleBuffer] = []
+    file.write(stamp := os.urandom(STAMP_BYTES))
     pickled, spans = pickle.dumps(function, 5, buffer_callback=arrays.append), []
     for part in (memoryview(pickled), *(array.raw() for array in arrays)):
         file.write(bytes(-file.tell() % ALIGNMENT))
         spans.append((file.tell(), file.tell() + file.write(part)))
     file.flush()
     path = f"/proc/{os.getpid()}/fd/{file.fileno()}"
-    return _Parcel(path, os.fstat(file.fileno()).st_ino, tuple(spans))
+    return _Parcel(path, stamp, tuple(spans))
 
 
 @lru_cache(maxsize=1)
 def _unpacked(parcel: _Parcel) -> Callable:
     with Path(parcel.path).open("rb") as file:
-        if os.fstat(file.fileno()).st_ino != parcel.inode:
+        if file.read(STAMP_BYTES) != parcel.stamp:
             raise CancelledError
         memory = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
     pickled, *arrays = (memory[start:end] for start, end in parcel.spans)

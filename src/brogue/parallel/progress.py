@@ -4,13 +4,11 @@ import sys
 import threading
 from collections.abc import Iterator
 
-from brogue.parallel.window import R
-
 # Held while a bar is showing: work inside that work would draw over it.
 _terminal = threading.Lock()
 
 
-def with_progress(results: Iterator[R], label: str | None, count: int | None) -> Iterator[R]:
+def with_progress[R](results: Iterator[R], label: str | None, count: int | None) -> Iterator[R]:
     """Pass results through, counting them on standard error if that is a terminal."""
     if label is None or not sys.stderr.isatty() or not _terminal.acquire(blocking=False):
         yield from results
@@ -21,7 +19,7 @@ def with_progress(results: Iterator[R], label: str | None, count: int | None) ->
         _terminal.release()
 
 
-def _with_bar(results: Iterator[R], label: str, count: int | None) -> Iterator[R]:
+def _with_bar[R](results: Iterator[R], label: str, count: int | None) -> Iterator[R]:
     from rich.console import Console
     from rich.markup import escape
     from rich.progress import Progress

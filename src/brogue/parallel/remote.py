@@ -15,7 +15,7 @@ from distributed.comm import CommClosedError
 from brogue.errors import BrogueError
 from brogue.parallel.blas import one_blas_thread
 from brogue.parallel.threads import run_item
-from brogue.parallel.window import Future, R, T, in_order
+from brogue.parallel.window import Future, in_order
 
 CONNECT_SECONDS = 3
 FIRST_WORKER_SECONDS = 60
@@ -58,7 +58,7 @@ def connected(address: str) -> Iterator[Client]:
         yield client
 
 
-def on_cluster(client: Client, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+def on_cluster[T, R](client: Client, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """Map on the cluster's workers, sending `function` once."""
     try:
         # The scheduler keeps a task's arguments, so it can make `function` again for any worker.

@@ -1,7 +1,6 @@
 """Mapping and summing, wherever the work is set to run."""
 
 import operator
-import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import closing, contextmanager
@@ -11,13 +10,12 @@ from functools import partial, reduce
 from brogue.errors import needs_extra
 from brogue.parallel.progress import with_progress
 from brogue.parallel.threads import locally, on_threads
-from brogue.parallel.window import R, T
 
 _THREADS = partial(locally, on_threads)
 _mapper: ContextVar[Callable] = ContextVar("mapper", default=_THREADS)
 
 
-def each(
+def each[T, R](
     function: Callable[[T], R], items: Iterable[T], *, label: str | None = None
 ) -> Iterator[R]:
     """Yield `function(item)` in the items' order. A `label` shows a progress bar."""
@@ -26,18 +24,18 @@ def each(
         yield from with_progress(results, label, count)
 
 
-def total(function: Callable[[T], R], items: Iterable[T], *, label: str | None = None) -> R:
+def total[T, R](function: Callable[[T], R], items: Iterable[T], *, label: str | None = None) -> R:
     """Add the results for one or more items in order, so the sum is the same wherever they ran."""
     return reduce(operator.add, each(function, items, label=label))
 
 
 def prefer_processes() -> None:
     """From now on, spread over forked processes. A library cannot assume that it may fork."""
-    if sys.platform == "linux" and hasattr(os, "memfd_create"):
+    if sys.platform == "linux":
         _mapper.set(partial(locally, _on_processes))
 
 
-def _on_processes(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+def _on_processes[T, R](function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     from brogue.parallel.processes import on_processes  # one file need not wait for this import
 
     return on_processes(function, items)

@@ -9,7 +9,7 @@ from functools import cache, partial
 from itertools import chain, islice
 
 from brogue.parallel.blas import one_blas_thread
-from brogue.parallel.window import R, T, in_order
+from brogue.parallel.window import in_order
 
 # Set while a thread works on an item. The event says that nobody wants its result any more.
 _abandoned: ContextVar[threading.Event | None] = ContextVar("abandoned", default=None)
@@ -17,12 +17,10 @@ _abandoned: ContextVar[threading.Event | None] = ContextVar("abandoned", default
 
 def cores() -> int:
     """How many cores this process may use."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
-def locally(pooled: Callable, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+def locally[T, R](pooled: Callable, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """Map with `pooled` if that can help. Work that is already on a worker stays there."""
     with one_blas_thread:
         if (abandoned := _abandoned.get()) is not None:
@@ -34,7 +32,7 @@ def locally(pooled: Callable, function: Callable[[T], R], items: Iterable[T]) ->
         yield from mapper(function, chain(first_two, rest))
 
 
-def run_item(function: Callable[[T], R], abandoned: threading.Event, item: T) -> R:
+def run_item[T, R](function: Callable[[T], R], abandoned: threading.Event, item: T) -> R:
     """Work on one item as a worker: on this thread alone, whatever `function` goes on to call."""
     token = _abandoned.set(abandoned)
     try:
@@ -43,7 +41,7 @@ def run_item(function: Callable[[T], R], abandoned: threading.Event, item: T) ->
         _abandoned.reset(token)
 
 
-def on_threads(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+def on_threads[T, R](function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     threads = cores()
     abandoned = threading.Event()
     pool = _pool(os.getpid(), threads)
@@ -54,7 +52,7 @@ def on_threads(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
         abandoned.set()
 
 
-def _nested(
+def _nested[T, R](
     function: Callable[[T], R], items: Iterable[T], abandoned: threading.Event
 ) -> Iterator[R]:
     for item in items:

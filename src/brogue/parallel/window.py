@@ -2,25 +2,23 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import Protocol, TypeVar
-
-T = TypeVar("T")
-R = TypeVar("R")
-R_co = TypeVar("R_co", covariant=True)
+from typing import Protocol
 
 # Enough that a slow item at the head of the queue seldom leaves a thread idle.
 IN_FLIGHT_PER_THREAD = 3
 
 
-class Future(Protocol[R_co]):
+class Future[R](Protocol):
     """What the futures of threads and of Dask have in common."""
 
-    def result(self) -> R_co: ...
+    def result(self) -> R: ...
 
     def cancel(self) -> object: ...
 
 
-def in_order(submit: Callable[[T], Future[R]], items: Iterable[T], threads: int) -> Iterator[R]:
+def in_order[T, R](
+    submit: Callable[[T], Future[R]], items: Iterable[T], threads: int
+) -> Iterator[R]:
     """Submit a few items ahead of the consumer, and cancel them if it stops."""
     pending: deque[Future[R]] = deque()
     try:

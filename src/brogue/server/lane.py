@@ -4,13 +4,10 @@ import asyncio
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
 
 from brogue.result import Result
 from brogue.server.metrics import Metrics
 from brogue.server.refusal import BUSY, Refusal
-
-Outcome = TypeVar("Outcome")
 
 
 class Lane:
@@ -37,7 +34,9 @@ class Lane:
         finally:
             self.taken -= 1
 
-    def run(self, work: Callable[..., Outcome], *arguments: object) -> asyncio.Future[Outcome]:
+    def run[Outcome](
+        self, work: Callable[..., Outcome], *arguments: object
+    ) -> asyncio.Future[Outcome]:
         return asyncio.get_running_loop().run_in_executor(self._threads, work, *arguments)
 
     def count(self, result: Result, delay: float) -> None:

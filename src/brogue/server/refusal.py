@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 from starlette.responses import JSONResponse
 
 from brogue.errors import BrogueError
 
-Fields = TypeVar("Fields", bound=BaseModel)
 LONGEST_MESSAGE = 500  # characters: a message may quote what the client sent
 
 
@@ -52,7 +51,7 @@ def blaming(field: str) -> Iterator[None]:
         raise Refusal(INVALID, str(error), field) from error
 
 
-def validated(form: type[Fields], given: Mapping[str, Any]) -> Fields:
+def validated[Fields: BaseModel](form: type[Fields], given: Mapping[str, Any]) -> Fields:
     try:
         return form.model_validate(given)
     except ValidationError as error:

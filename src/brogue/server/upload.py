@@ -37,11 +37,11 @@ async def _read_form(request: Request, limits: Limits) -> FormData:
             return await parser.parse()
     except MultiPartException as error:
         raise Refusal(INVALID, f"the form cannot be read: {error.message}") from error
-    except (TimeoutError, ClientDisconnect):
+    except TimeoutError, ClientDisconnect:
         raise Refusal(TIMED_OUT, f"an upload must arrive in {limits.idle_seconds:g} s") from None
 
 
-async def _body(request: Request, limits: Limits) -> AsyncGenerator[bytes, None]:
+async def _body(request: Request, limits: Limits) -> AsyncGenerator[bytes]:
     _check_size(int(request.headers.get("content-length", 0)), limits)
     size = 0
     async for chunk in request.stream():

@@ -49,7 +49,7 @@ def read_command(text: str) -> tuple[str, Any]:
     """The name of a text message's command, and its argument."""
     try:
         message = json.loads(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         message = None
     for name in COMMANDS:
         if isinstance(message, dict) and name in message:

@@ -36,7 +36,7 @@ class Layer(nn.Module):
     def forward(self, hidden: Tensor, masks: list[Tensor]) -> Tensor:
         """`hidden` holds clips end to end, with no padding; each clip has its own mask."""
         projected = self.project(self.attention_norm(hidden)).split([len(mask) for mask in masks])
-        hidden = hidden + self.combine(torch.cat(list(map(_attend, projected, masks))))
+        hidden = hidden + self.combine(torch.cat(list(map(_attend, projected, masks, strict=True))))
         return hidden + self.contract(functional.gelu(self.expand(self.feed_norm(hidden))))
 
 
@@ -81,7 +81,7 @@ class Encoder(nn.Module):
         return torch.logspace(0, -4, self.first.out_features // 2, device=self.first.bias.device)
 
     @torch.no_grad()
-    def move_toward(self, other: "Encoder", share: float, *, output: bool = True) -> None:
+    def move_toward(self, other: Encoder, share: float, *, output: bool = True) -> None:
         for (name, own), theirs in zip(self.named_parameters(), other.parameters(), strict=True):
             if output or not name.startswith("output"):
                 own.lerp_(theirs, share)
