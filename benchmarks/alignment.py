@@ -20,8 +20,8 @@ from benchmarks.measuring import at_command_line
 from brogue.align import Aligned, align_corpus
 from brogue.cli.output import print_table
 from brogue.corpus import Utterance, read_corpus
+from brogue.evaluation.report import Table
 from brogue.model import Model, load_model
-from brogue.report import Table
 
 RATE = 16000
 SENTENCES = ("librispeech/dev", "speechocean/dev", "common-voice/dev")

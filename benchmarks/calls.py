@@ -28,8 +28,8 @@ from benchmarks.callers import RATE, Clip, Outcome, bad_call, brief_call, live_c
 from benchmarks.measuring import cpu_seconds, on_cores, serving
 from brogue import Recognizer
 from brogue.cli.output import print_table
-from brogue.parallel import each
-from brogue.report import Table
+from brogue.evaluation.report import Table
+from brogue.util.parallel import each
 
 RAMP_SECONDS = 3  # over which the lines open
 CALLS_FOR_EACH_BAD_CLIENT = 20

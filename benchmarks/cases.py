@@ -51,11 +51,11 @@ def _recognition(inputs: Inputs, digit_peer: str) -> Iterator[Case]:
         peer: tuple[str, Callable[[Job], object]] | None = None,
         batch_size: int | None = None,
     ) -> Iterator[Case]:
-        def rival(size: int) -> Cost:
+        def competitor(size: int) -> Cost:
             assert peer is not None
             return in_python(partial(peer[1], one := job(size)), repeat=not one.compiles)
 
-        rivalry = peer and (peer[0], cache(rival))
+        rivalry = peer and (peer[0], cache(competitor))
         for way in ways:
             # The peers have no command of their own, and start-up is most of a small command.
             against = None if way == COMMAND else rivalry
@@ -134,11 +134,11 @@ def _corpus_work(inputs: Inputs) -> Iterator[Case]:
         speech, test = inputs.manifest(clips), inputs.manifest(clips[::10])
         return at_command_line("compare", speech, "--test", test)
 
-    rival = ("PocketSphinx en-us", partial(align_with, jobs.pocketsphinx_aligning))
+    competitor = ("PocketSphinx en-us", partial(align_with, jobs.pocketsphinx_aligning))
     digits = partial(train, "digits", "audiomnist/train")
     phones = partial(train, "phones", "librispeech/train")
     yield Case("evaluate", COMMAND, 200, "files", evaluate, batch_size=10_000)
-    yield Case("align", PYTHON, 30, "s", partial(align_with, jobs.aligning), rival)
+    yield Case("align", PYTHON, 30, "s", partial(align_with, jobs.aligning), competitor)
     yield Case("align", COMMAND, 4, "min", align, batch_size=40)
     yield Case("train digits", COMMAND, 60, "s", digits, batch_size=3600)
     yield Case("train phones", COMMAND, 120, "s", phones, batch_size=3600)

@@ -18,7 +18,7 @@ from benchmarks.peers import PEERS, Peer
 from brogue import Recognizer
 from brogue.cli.output import print_table
 from brogue.corpus import Utterance
-from brogue.report import Table
+from brogue.evaluation.report import Table
 
 COLUMNS = {"strings": sets.STRINGS, **{name: (name,) for name in sets.STRINGS}}
 COLUMNS |= {"singles": sets.SINGLES, "an4": ("an4",)}

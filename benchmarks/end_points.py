@@ -15,9 +15,9 @@ from benchmarks import sets
 from brogue import Recognizer, Result
 from brogue.cli.output import print_table
 from brogue.corpus import Utterance
-from brogue.parallel import each
-from brogue.report import Table
+from brogue.evaluation.report import Table
 from brogue.train.augment import RATE
+from brogue.util.parallel import each
 
 PAUSE_SECONDS = 1.5
 FRAME = RATE // 50

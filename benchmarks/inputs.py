@@ -14,7 +14,7 @@ from benchmarks import sets
 from brogue.corpus import Utterance, read_corpus
 from brogue.language.kneser_ney import estimate_ngram
 from brogue.lexicon import cmudict
-from brogue.parallel import each
+from brogue.util.parallel import each
 
 RATE = 8000
 WIDE_RATE = 16000

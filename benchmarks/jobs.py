@@ -16,7 +16,7 @@ from benchmarks.peers import PEERS
 from brogue import Recognizer, Timeouts, audio
 from brogue.corpus import Utterance
 from brogue.model import load_model, load_system
-from brogue.turns import SAMPLE, Turns, warm_up
+from brogue.recognition.turns import SAMPLE, Turns, warm_up
 
 FRAME = 160  # samples in 20 ms
 PEER_RATE = 16000

@@ -22,16 +22,17 @@ from typer import Option
 
 from benchmarks.inputs import Inputs
 from benchmarks.measuring import Cost, Work, at_command_line, in_python
-from brogue import Recognizer, scoring
+from brogue import Recognizer
 from brogue.cli.output import print_table
 from brogue.corpus import Utterance, read_corpus
-from brogue.evaluation import Evaluation, evaluate
+from brogue.evaluation import metrics
+from brogue.evaluation.report import Table
+from brogue.evaluation.trials import Evaluation, evaluate
 from brogue.language.kneser_ney import estimate_ngram
 from brogue.language.ngram import read_arpa
 from brogue.model import Model, load_model
-from brogue.report import Table
 from brogue.train.phones import Settings, train_phones
-from brogue.workspace import Workspace
+from brogue.train.workspace import Workspace
 
 RATE = 16000
 TRIGRAM = "language/trigram.arpa.gz"
@@ -96,7 +97,7 @@ def parts(
         model = train_phones(speech, Workspace(work.absolute()), settings=settings)
         tested = _tested(model, lm, folder / "dev.jsonl")
         errors = [trial.words for trial in tested.trials]
-        chance = f"{scoring.paired_p_value(default, errors):.3f}" if default else ""
+        chance = f"{metrics.paired_p_value(default, errors):.3f}" if default else ""
         default = default or errors
         size = f"{model.tree.state_count} / {len(model.mixtures.weights)}"
         speed = f"{tested.summary()['times_real_time']:.0f}"

@@ -18,7 +18,7 @@ from typing import NamedTuple
 import psutil
 
 BROGUE = (sys.executable, "-m", "brogue.cli")
-LEAST_SECONDS = 0.3  # quicker work is repeated for this long, and the median is taken
+MIN_SECONDS = 0.3  # quicker work is repeated for this long, and the median is taken
 POLL_SECONDS = 0.01
 POLLS_A_CENSUS = 20  # a census of shared pages is slow enough to take a core from the command
 
@@ -75,7 +75,7 @@ def timed(work: Work, worker: psutil.Process, repeat: bool) -> Cost:
     """Time work that this process does, or that it has `worker` do."""
     laps: list[float] = []
     cpu_before = cpu_seconds(worker)
-    while not laps or (repeat and sum(laps) < LEAST_SECONDS):
+    while not laps or (repeat and sum(laps) < MIN_SECONDS):
         began = time.perf_counter()
         work()
         laps.append(time.perf_counter() - began)

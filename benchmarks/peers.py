@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from brogue import audio
+from brogue.evaluation.metrics import spoken_digits
 from brogue.lexicon.numbers import DIGIT_NAMES
-from brogue.scoring import spoken_digits
 
 Peer = Callable[[Path], str]
 

@@ -15,11 +15,11 @@ from benchmarks import sets
 from brogue import Recognizer, Result, audio
 from brogue.cli.output import print_table
 from brogue.corpus import read_corpus
+from brogue.evaluation.report import Table, new_figure
 from brogue.lexicon.numbers import STRING_WORDS
-from brogue.parallel import each
-from brogue.report import Table, new_figure
 from brogue.train.augment import RATE
 from brogue.train.sounds import key_presses
+from brogue.util.parallel import each
 
 HOLD_MUSIC = Path("/usr/share/asterisk/moh")  # Debian's asterisk-moh-opsound-wav
 THRESHOLD = 0.5

@@ -15,9 +15,9 @@ from benchmarks import sets
 from brogue import Recognizer
 from brogue.cli.output import print_table
 from brogue.corpus import Utterance, read_corpus
-from brogue.parallel import each
-from brogue.report import Table
+from brogue.evaluation.report import Table
 from brogue.train.augment import RATE, add_noise, through_codec
+from brogue.util.parallel import each
 from recipes.corpora import is_digits
 
 SPEECH_COMMANDS = """backward bed bird cat dog down eight five follow forward four go happy house

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from brogue import scoring
 from brogue.corpus import Utterance, read_corpus
+from brogue.evaluation import metrics
 
 STRINGS = ("ivr-india", "phone-numbers", "speechocean")
 SINGLES = ("fsdd", "speech-commands")
@@ -15,19 +15,19 @@ def digit_clips(corpora: Path, *names: str) -> list[Utterance]:
 
 
 def digits_of(clip: Utterance) -> str:
-    return scoring.spoken_digits(clip.words)
+    return metrics.spoken_digits(clip.words)
 
 
-def errors(clips: Sequence[Utterance], values: Sequence[str | None]) -> list[scoring.Errors]:
+def errors(clips: Sequence[Utterance], values: Sequence[str | None]) -> list[metrics.Errors]:
     pairs = zip(clips, values, strict=True)
-    return [scoring.count_errors(digits_of(clip), value or "") for clip, value in pairs]
+    return [metrics.count_errors(digits_of(clip), value or "") for clip, value in pairs]
 
 
-def string_and_digit_error(rows: Sequence[scoring.Errors]) -> str:
-    return f"{sum(rows, scoring.Errors()).string_error:.1f} / {scoring.capped_error(rows):.1f}"
+def string_and_digit_error(rows: Sequence[metrics.Errors]) -> str:
+    return f"{sum(rows, metrics.Errors()).string_error:.1f} / {metrics.capped_error(rows):.1f}"
 
 
 def share(count: int, total: int) -> str:
     """A count, its percentage and the 95% interval."""
-    low, high = scoring.wilson_interval(count, total)
+    low, high = metrics.wilson_interval(count, total)
     return f"{count} of {total}, {100 * count / max(total, 1):.1f}% ({low:.1f}–{high:.1f})"

@@ -6,12 +6,12 @@ import numpy as np
 
 from brogue import Recognizer
 from brogue.corpus import Utterance
+from brogue.evaluation.metrics import spoken_digits
 from brogue.lexicon.numbers import STRING_WORDS
 from brogue.model import Model
-from brogue.parallel import each
-from brogue.scoring import spoken_digits
 from brogue.train.augment import RATE, Telephone
 from brogue.train.calibrate import Observation, calibrated, observe
+from brogue.util.parallel import each
 from recipes.corpora import Corpora, is_digits
 
 LINE = Telephone(signal_to_noise_db=(10, 40), child_share=0)

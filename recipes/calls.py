@@ -11,11 +11,11 @@ import numpy as np
 import soundfile
 
 from brogue.corpus import Utterance
-from brogue.files import replacing
-from brogue.parallel import each
 from brogue.train.augment import RATE, Clips, Telephone, string_together, trim
 from brogue.train.recordings import Recordings
-from brogue.workspace import Workspace
+from brogue.train.workspace import Workspace
+from brogue.util.files import replacing
+from brogue.util.parallel import each
 
 LONGEST_STRING = 8
 CROP_DB = (12, 35)  # below the peak

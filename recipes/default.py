@@ -18,7 +18,7 @@ from brogue.lexicon.numbers import STRING_WORDS
 from brogue.model import Model, load_model
 from brogue.train.neural.examples import Source
 from brogue.train.neural.trainer import train_neural
-from brogue.workspace import workspace_for
+from brogue.train.workspace import workspace_for
 from recipes.calibration import calibrated_on_calls
 from recipes.corpora import is_digits, lone_digits, read_corpora
 

@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from brogue.align import Aligned, align_corpus
 from brogue.corpus import Utterance
 from brogue.train.digits import Settings, train_digits
-from brogue.workspace import Workspace
+from brogue.train.workspace import Workspace
 
 # It gives nothing but the times to cut at, so a small model will do.
 ALIGNER = Settings(body_gaussians=4, edge_gaussians=4, epochs=0)

@@ -11,15 +11,15 @@ from pathlib import Path
 
 from brogue.cli.output import log_progress
 from brogue.corpus import Utterance
-from brogue.estimate.shard import prepare
 from brogue.lexicon.numbers import STRING_WORDS
 from brogue.model import Model
 from brogue.train.digits import Settings, train_digits
 from brogue.train.digits.background import with_background
 from brogue.train.digits.speech import fit_mixture
 from brogue.train.digits.trainer import without_rare_words
+from brogue.train.estimate.shard import prepare
 from brogue.train.recordings import Recordings
-from brogue.workspace import Workspace, workspace_for
+from brogue.train.workspace import Workspace, workspace_for
 from recipes.calibration import calibrated_on_calls
 from recipes.calls import Line, Script, joined, place_calls, retakes
 from recipes.corpora import Corpora, is_digits, lone_digits, read_corpora
@@ -92,7 +92,7 @@ def train_gmm(corpora: Corpora, settings: Settings, workspace: Workspace) -> Mod
     noises = Recordings.of(corpora.train["noise"], workspace)
     calls = place_calls(digit_scripts(corpora.train, workspace), noises, workspace)
     model = train_digits(calls, workspace, settings=settings)
-    model = replace(model, tuning=replace(model.tuning, word_cost=WORD_COST))
+    model = replace(model, decoder_options=replace(model.decoder_options, word_cost=WORD_COST))
     others = place_calls(other_scripts(corpora.train), noises, workspace)
     speech = fit_mixture(prepare(others, model.front_end, workspace), BACKGROUND_GAUSSIANS)
     return calibrated_on_calls(with_background(model, speech), corpora)

@@ -4,10 +4,10 @@ import argparse
 import json
 from pathlib import Path
 
-from brogue.accents import presentation
-from brogue.accents.comparison import Comparison
-from brogue.accents.summary import summarize
 from brogue.cli.output import log_progress, print_table
+from brogue.studies.accents import presentation
+from brogue.studies.accents.comparison import Comparison
+from brogue.studies.accents.summary import summarize
 
 
 def arguments(description: str | None) -> tuple[Path, Path]:

@@ -18,18 +18,18 @@ import numpy as np
 
 from brogue.adapt.judging import Judge
 from brogue.adapt.methods import Adapter
-from brogue.adapt.pictures import tree_plot
 from brogue.cli.output import log_progress, print_table
 from brogue.corpus import read_corpus
-from brogue.estimate.shard import Shard, gather, prepare
-from brogue.estimate.update import split
+from brogue.evaluation.metrics import Errors, paired_p_value, token_error_interval
+from brogue.evaluation.report import Plot, Table, new_figure, write_report
 from brogue.language.ngram import read_arpa
 from brogue.model import Model, load_model
-from brogue.parallel import prefer_processes
-from brogue.report import Plot, Table, new_figure, write_report
-from brogue.scoring import Errors, paired_p_value, token_error_interval
+from brogue.studies.polyphones.pictures import tree_plot
+from brogue.train.estimate.shard import Shard, gather, prepare
+from brogue.train.estimate.update import split
 from brogue.train.phones import train_phones
-from brogue.workspace import Workspace
+from brogue.train.workspace import Workspace
+from brogue.util.parallel import prefer_processes
 
 MINUTES = (7, 13, 20, 26, 33, 39, 46, 52)
 TAUS = (2, 5, 9, 15)

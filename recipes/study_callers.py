@@ -15,10 +15,10 @@ from brogue.adapt.fmllr import for_speaker
 from brogue.cli.output import log_progress, print_table
 from brogue.corpus import Utterance, read_corpus
 from brogue.errors import BrogueError
-from brogue.evaluation import Trial, evaluate
+from brogue.evaluation.metrics import paired_p_value
+from brogue.evaluation.report import Table
+from brogue.evaluation.trials import Trial, evaluate
 from brogue.model import Model, load_model
-from brogue.report import Table
-from brogue.scoring import paired_p_value
 
 SETS = ("ivr-india", "phone-numbers", "an4", "speechocean", "speech-commands", "fsdd")
 

@@ -3,9 +3,9 @@
 python -m recipes.study_digits CORPORA OUT
 """
 
-from brogue.accents.comparison import compare
 from brogue.corpus import read_corpus
-from brogue.workspace import workspace_for
+from brogue.studies.accents.comparison import compare
+from brogue.train.workspace import workspace_for
 from recipes import study
 from recipes.corpora import is_digits
 

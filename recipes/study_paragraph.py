@@ -16,12 +16,12 @@ from random import Random
 
 import soundfile
 
-from brogue.accents.comparison import Comparison, compare
 from brogue.corpus import Utterance, read_corpus
-from brogue.files import replacing
-from brogue.parallel import each
+from brogue.studies.accents.comparison import Comparison, compare
 from brogue.train.digits import Settings
-from brogue.workspace import Workspace, workspace_for
+from brogue.train.workspace import Workspace, workspace_for
+from brogue.util.files import replacing
+from brogue.util.parallel import each
 from recipes import study
 from recipes.excerpts import Timed, timed
 

@@ -19,7 +19,7 @@ import soundfile
 import soxr
 from huggingface_hub import hf_hub_download
 
-from brogue.parallel import each
+from brogue.util.parallel import each
 from recipes import accents, prompts
 
 REPOSITORY = "onnx-community/Kokoro-82M-v1.0-ONNX"

@@ -9,19 +9,15 @@ import brogue
 PACKAGE = Path(brogue.__file__).parent
 # A module may import from its own layer and from those above it in this list.
 LAYERS = [
-    "errors result compiled",
-    "files parallel",
-    "storage report",
-    "ragged audio lexicon scoring",
-    "corpus features hmm language acoustic",
-    "graph workspace",
+    "errors",
+    "util",
+    "audio lexicon evaluation.metrics evaluation.report",
+    "corpus language acoustic",
     "search model",
-    "cache decoder verdict engine",
-    "estimate",
-    "train adapt align stream",
-    "recognizer turns",
+    "recognition",
+    "train adapt align",
     "__init__ evaluation",
-    "accents server",
+    "studies server pipecat livekit",
     "cli",
 ]
 LAYER_OF = {name: number for number, names in enumerate(LAYERS) for name in names.split()}
@@ -50,16 +46,16 @@ IMPORTS = {name: set(imports_of(path)) for name, path in MODULES.items()}
 
 
 def layer(module):
-    return LAYER_OF[module.partition(".")[0]]
+    return LAYER_OF[module if module in LAYER_OF else module.partition(".")[0]]
 
 
 def test_every_module_has_a_layer():
-    assert {name.partition(".")[0] for name in MODULES} == set(LAYER_OF)
+    assert {name.partition(".")[0] for name in MODULES} <= set(LAYER_OF)
 
 
 def test_no_module_imports_from_a_later_layer():
     pairs = [(name, other) for name, others in IMPORTS.items() for other in others]
-    assert ("recognizer", "model") in pairs
+    assert ("recognition.recognizer", "model") in pairs
     assert [(name, other) for name, other in pairs if layer(other) > layer(name)] == []
 
 

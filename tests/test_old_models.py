@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from brogue import Recognizer, storage
+from brogue import Recognizer
 from brogue.model import load_model
+from brogue.util import storage
 
 # Toy models of the language in `fixtures/tones.py`, in a folder for each format.
 MODELS = Path(__file__).parent / "fixtures" / "models"

@@ -3,9 +3,9 @@
 import os
 
 from brogue.errors import BrogueError
-from brogue.recognizer import Recognizer
-from brogue.result import Alternative, Result, Word
-from brogue.stream import Stream, Timeouts
+from brogue.recognition.recognizer import Recognizer
+from brogue.recognition.result import Alternative, Result, Word
+from brogue.recognition.stream import Stream, Timeouts
 
 __all__ = ["Alternative", "BrogueError", "Recognizer", "Result", "Stream", "Timeouts", "Word"]
 

@@ -9,32 +9,32 @@ from typing import Any
 
 import numpy as np
 
-from brogue import storage
 from brogue.acoustic.base import Scorer
+from brogue.acoustic.features.base import FRAMES_PER_SECOND, FrontEnd
+from brogue.acoustic.features.logmel import LogMel
+from brogue.acoustic.features.lpc import LpcCepstra
+from brogue.acoustic.features.mfcc import Mfcc
+from brogue.acoustic.features.transformed import Transformed
+from brogue.acoustic.hmm.durations import Durations
+from brogue.acoustic.hmm.polyphones import TreeStatistics
+from brogue.acoustic.hmm.tree import ContextTree
 from brogue.acoustic.mixtures import Mixtures
 from brogue.acoustic.network import Network
 from brogue.errors import BrogueError
-from brogue.features.base import FRAMES_PER_SECOND, FrontEnd
-from brogue.features.logmel import LogMel
-from brogue.features.lpc import LpcCepstra
-from brogue.features.mfcc import Mfcc
-from brogue.features.transformed import Transformed
-from brogue.files import FilePath
-from brogue.graph import Graph, compile_graph
-from brogue.hmm.durations import Durations
-from brogue.hmm.polyphones import TreeStatistics
-from brogue.hmm.tree import ContextTree
 from brogue.language.automaton import WordAutomaton
 from brogue.lexicon import Lexicon
-from brogue.search import Search, Tuning
+from brogue.search import DecoderOptions, Search
 from brogue.search.confidence import Calibration
+from brogue.search.graph import Graph, compile_graph
+from brogue.util import storage
+from brogue.util.files import FilePath
 
 BUNDLED = {name: Path(__file__).parent / "data" / f"{name}.brogue" for name in ("default", "gmm")}
 FRONT_ENDS = (LogMel, LpcCepstra, Mfcc, Transformed)
 SCORERS = (Mixtures, Network)
 
 
-@storage.storable
+@storage.storable("Model", decoder_options="tuning")
 @dataclass(frozen=True, eq=False)
 class Model:
     front_end: FrontEnd
@@ -42,7 +42,7 @@ class Model:
     durations: Durations
     scorer: Scorer
     lexicon: Lexicon
-    tuning: Tuning = field(default_factory=Tuning)
+    decoder_options: DecoderOptions = field(default_factory=DecoderOptions)
     calibration: Calibration = field(default_factory=Calibration)
     about: Mapping[str, Any] = field(default_factory=dict)  # for people: `brogue info` prints it
     tree_statistics: TreeStatistics | None = None  # to regrow the tree without the audio
@@ -68,7 +68,7 @@ class Model:
         return self.scorer
 
     def compile(self, automaton: WordAutomaton) -> Graph:
-        costs = (self.tuning.word_cost, self.tuning.silence_cost)
+        costs = (self.decoder_options.word_cost, self.decoder_options.silence_cost)
         return compile_graph(automaton, self.lexicon, self.tree, *costs)
 
     def search(
@@ -76,7 +76,7 @@ class Model:
         graph: Graph,
         features: np.ndarray,
         *,
-        tuning: Tuning | None = None,
+        decoder_options: DecoderOptions | None = None,
         start: int = 0,
         states: np.ndarray | None = None,
         traces_states: bool = False,
@@ -85,7 +85,7 @@ class Model:
         search = Search(
             graph,
             self.durations,
-            tuning or self.tuning,
+            decoder_options or self.decoder_options,
             start=start,
             states=states,
             traces_states=traces_states,
@@ -97,7 +97,7 @@ class Model:
     def seconds(self, start: np.ndarray, end: np.ndarray, duration: float) -> np.ndarray:
         """Rows of start and end times for consecutive words that the search put at these frames."""
         start, end = start * self.frame_seconds, end * self.frame_seconds
-        before, after = self.tuning.margins
+        before, after = self.decoder_options.margins
         start, end = start - before, end + after
         overlap = np.maximum(end[:-1] - start[1:], 0) / 2
         end[:-1] -= overlap
@@ -108,7 +108,7 @@ class Model:
         storage.save(self, Path(path))
 
 
-@storage.storable
+@storage.storable("Ensemble")
 @dataclass(frozen=True, eq=False)
 class Ensemble:
     """A model for each accent. All listen and the top score wins, unless a classifier picks one."""

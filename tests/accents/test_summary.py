@@ -2,11 +2,11 @@ from pathlib import Path
 
 import pytest
 
-from brogue.accents.comparison import Comparison
-from brogue.accents.summary import summarize
 from brogue.corpus import Utterance
-from brogue.evaluation import Trial
-from brogue.result import Result
+from brogue.evaluation.trials import Trial
+from brogue.recognition.result import Result
+from brogue.studies.accents.comparison import Comparison
+from brogue.studies.accents.summary import summarize
 
 
 def trial(accent, heard, arcs):

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from brogue import BrogueError, Recognizer
-from brogue.accents.merging import multi_transitional
-from brogue.accents.systems import train_systems
 from brogue.corpus import read_corpus
+from brogue.studies.accents.merging import multi_transitional
+from brogue.studies.accents.systems import train_systems
 from brogue.train.digits import Settings, units
-from brogue.workspace import Workspace
+from brogue.train.workspace import Workspace
 from tests.accents.corpus import ACCENTS
 from tests.digits.voices import DIGITS, RATE, say
 

@@ -8,11 +8,11 @@ import numpy as np
 
 from brogue.adapt.judging import Judge
 from brogue.corpus import read_corpus
-from brogue.estimate.shard import prepare
+from brogue.evaluation.metrics import Errors
 from brogue.language.automaton import WordAutomaton
 from brogue.lexicon import Pronunciation
-from brogue.scoring import Errors
-from brogue.workspace import workspace_for
+from brogue.train.estimate.shard import prepare
+from brogue.train.workspace import workspace_for
 from tests.fixtures import tones
 
 MOVED = {"i": (600, 1400), "ö": (1000, 1800)}  # the usual accent says "i" nearly as "a"

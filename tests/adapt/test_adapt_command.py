@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 
 from brogue import BrogueError
+from brogue.acoustic.features.transformed import Transformed
 from brogue.acoustic.mixtures import Mixtures
 from brogue.adapt import adapt
 from brogue.adapt.methods import Adapter
 from brogue.adapt.retention import beside_original
 from brogue.corpus import read_corpus
-from brogue.estimate.shard import prepare
-from brogue.features.transformed import Transformed
 from brogue.model import load_model
-from brogue.workspace import Workspace
+from brogue.train.estimate.shard import prepare
+from brogue.train.workspace import Workspace
 from tests.adapt.speakers import read_rows, word_error, write_corpus
 from tests.fixtures.commands import invoke
 from tests.fixtures.tones import WORDS, write_manifest

@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 
 from brogue import BrogueError
-from brogue.adapt.coverage import Coverage
+from brogue.studies.polyphones.coverage import Coverage
 from tests.fixtures.commands import invoke
 
 

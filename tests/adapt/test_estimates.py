@@ -5,17 +5,17 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from brogue.acoustic.features.transformed import affine
+from brogue.acoustic.hmm.context import SILENCE
+from brogue.acoustic.hmm.durations import Durations
+from brogue.acoustic.hmm.tree import ContextTree
 from brogue.acoustic.mixtures import Mixtures
 from brogue.adapt import fmllr, mllr
 from brogue.adapt.map import PRIOR_DURATION_FRAMES, adapted_durations
-from brogue.estimate.alignment import Alignment
-from brogue.estimate.stats import accumulate
-from brogue.estimate.update import reestimate
-from brogue.features.transformed import affine
-from brogue.hmm.context import SILENCE
-from brogue.hmm.durations import Durations
-from brogue.hmm.tree import ContextTree
-from brogue.ragged import Ragged
+from brogue.train.estimate.alignment import Alignment
+from brogue.train.estimate.stats import accumulate
+from brogue.train.estimate.update import reestimate
+from brogue.util.ragged import Ragged
 
 TREE = ContextTree.without_context(dict.fromkeys([SILENCE, "a", "b", "c", "d"], 10))
 UNIT = TREE.owners[:, 0]
@@ -78,7 +78,7 @@ def test_mllr_gives_classes_their_own_transforms(prior):
 
 
 def test_mllr_does_nothing_on_too_few_frames(prior):
-    states = np.arange(10, 50).repeat(mllr.LEAST_FRAMES // 50)
+    states = np.arange(10, 50).repeat(mllr.MIN_FRAMES // 50)
     adapted = regressed(prior, replace(prior, means=prior.means + 5), states)
     assert np.array_equal(adapted.means, prior.means)
 

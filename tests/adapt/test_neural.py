@@ -9,7 +9,7 @@ from brogue.adapt import adapt
 from brogue.corpus import read_corpus
 from brogue.lexicon import Lexicon
 from brogue.model import load_model
-from brogue.workspace import Workspace
+from brogue.train.workspace import Workspace
 from tests.fixtures.calls import RATE, digits
 from tests.fixtures.tones import write_manifest
 
@@ -45,7 +45,10 @@ def test_only_biases_and_gains_move_and_half_strength_is_half_way(utterances, tm
 
 def test_a_network_that_got_worse_is_not_returned(utterances, monkeypatch):
     def deaf(model, *_):
-        yield "deaf", replace(model, tuning=replace(model.tuning, acoustic_scale=1e-4))
+        yield (
+            "deaf",
+            replace(model, decoder_options=replace(model.decoder_options, acoustic_scale=1e-4)),
+        )
 
     monkeypatch.setattr(neural, "fine_tuned", deaf)
     outcome = adapt("default", utterances)

@@ -5,17 +5,17 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from brogue.acoustic.hmm.context import LEFT, RIGHT, SILENCE
+from brogue.acoustic.hmm.growing import Cluster
+from brogue.acoustic.hmm.tree import Branch, ContextTree, Question
 from brogue.adapt.habits import Spoken, Spot, changes
 from brogue.adapt.regrowing import Evidence, Regrower
 from brogue.adapt.variants import keeping_used, learn_variants
 from brogue.corpus import read_corpus
-from brogue.estimate.shard import prepare, realign
-from brogue.hmm.context import LEFT, RIGHT, SILENCE
-from brogue.hmm.growing import Cluster
-from brogue.hmm.tree import Branch, ContextTree, Question
 from brogue.lexicon import Lexicon
 from brogue.model import load_model
-from brogue.workspace import Workspace
+from brogue.train.estimate.shard import prepare, realign
+from brogue.train.workspace import Workspace
 from tests.fixtures.tones import WORDS
 
 AFTER_A, BEFORE_A = Question("a", LEFT, ("a",)), Question("a", RIGHT, ("a",))

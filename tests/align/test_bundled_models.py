@@ -7,7 +7,7 @@ import soundfile
 from brogue.align import Aligned, Failure, align_corpus
 from brogue.corpus import Utterance
 from brogue.model import load_model
-from brogue.turns import SAMPLE
+from brogue.recognition.turns import SAMPLE
 
 SAID = tuple("oh two oh seven nine four six double oh one".split())
 OTHER = tuple("three eight five three five eight three eight".split())

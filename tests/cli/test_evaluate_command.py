@@ -128,7 +128,7 @@ def test_sclite_finds_the_same_errors_and_speakers(corpus, tmp_path):
 
 
 def test_a_cluster_gives_the_same_figures(corpus, dask_cluster, monkeypatch):
-    monkeypatch.setattr("brogue.evaluation.BATCH_SECONDS", 2)
+    monkeypatch.setattr("brogue.evaluation.trials.BATCH_SECONDS", 2)
     arguments = [corpus(*CLIPS), "--model", "gmm", "--known-length", "--threshold", 0]
     here, there = figures(*arguments), figures(*arguments, "--scheduler", dask_cluster.address)
     for found in (here, there, *here["accents"].values(), *there["accents"].values()):

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 import soundfile
 
-from brogue.parallel import cores
+from brogue.util.parallel import cores
 from tests.digits.voices import strings, write_corpus
 from tests.fixtures.calls import RATE, SAMPLE, digits
 from tests.fixtures.commands import BROGUE, invoke, run

@@ -2,7 +2,7 @@ import pytest
 
 from brogue.corpus import read_corpus
 from brogue.train.digits import Settings, train_digits
-from brogue.workspace import Workspace
+from brogue.train.workspace import Workspace
 from tests.digits.voices import DIGITS, strings, write_corpus
 
 

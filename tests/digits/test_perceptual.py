@@ -5,10 +5,10 @@ import pytest
 from scipy import linalg
 
 from brogue import Recognizer
+from brogue.acoustic.features.lpc import CEPSTRA, PerceptualCepstra, speech_weights
 from brogue.corpus import read_corpus
-from brogue.features.lpc import CEPSTRA, PerceptualCepstra, speech_weights
 from brogue.train.digits import Settings, train_digits
-from brogue.workspace import Workspace
+from brogue.train.workspace import Workspace
 from tests.digits.voices import DIGITS, RATE, say, strings
 
 

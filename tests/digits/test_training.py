@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 
 from brogue import BrogueError, Recognizer
+from brogue.acoustic.hmm.context import SILENCE, contexts_of
 from brogue.corpus import read_corpus
-from brogue.estimate.shard import prepare
-from brogue.hmm.context import SILENCE, contexts_of
-from brogue.ragged import Ragged
 from brogue.train.digits import Settings, train_digits, units
 from brogue.train.digits.background import with_background
 from brogue.train.digits.likelihood import mixture_sizes
 from brogue.train.digits.speech import fit_mixture
-from brogue.workspace import Workspace
+from brogue.train.estimate.shard import prepare
+from brogue.train.workspace import Workspace
+from brogue.util.ragged import Ragged
 from tests.digits.voices import DIGITS, RATE, add_row, say, strings, write_corpus
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from brogue.estimate.projection import Scatter, lda, mllt
+from brogue.train.estimate.projection import Scatter, lda, mllt
 
 
 def test_lda_of_two_classes_is_fishers_direction_with_unit_variance():

@@ -3,10 +3,10 @@ import pytest
 from scipy import special, stats
 
 from brogue.acoustic.mixtures import Mixtures
-from brogue.estimate.alignment import Alignment
-from brogue.estimate.stats import accumulate
-from brogue.estimate.update import estimate_durations, reestimate, split
-from brogue.ragged import Ragged
+from brogue.train.estimate.alignment import Alignment
+from brogue.train.estimate.stats import accumulate
+from brogue.train.estimate.update import estimate_durations, reestimate, split
+from brogue.util.ragged import Ragged
 
 
 def in_state_zero(frames):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from brogue.acoustic.mixtures import Mixtures
-from brogue.estimate.smoothing import smoothed
+from brogue.train.estimate.smoothing import smoothed
 
 
 def test_a_variance_from_few_frames_is_widened_and_one_from_many_is_kept():

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from scipy import linalg, signal
 
-from brogue.features.base import with_derivatives
-from brogue.features.live import LiveFeatures
-from brogue.features.logmel import LogMel
-from brogue.features.lpc import LpcCepstra, autocorrelations, lpc_cepstra
+from brogue.acoustic.features.base import with_derivatives
+from brogue.acoustic.features.live import LiveFeatures
+from brogue.acoustic.features.logmel import LogMel
+from brogue.acoustic.features.lpc import LpcCepstra, autocorrelations, lpc_cepstra
 
 
 def vowel(seconds=1.0):

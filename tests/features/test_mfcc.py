@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from scipy.signal import lfilter
 
-from brogue.estimate.warping import fit_voice
-from brogue.features.base import with_derivatives
-from brogue.features.mel import CEPSTRA, WARPS, spectra
-from brogue.features.mfcc import CROSSINGS, Mfcc, Sound, best_warp
+from brogue.acoustic.features.base import with_derivatives
+from brogue.acoustic.features.mel import CEPSTRA, WARPS, spectra
+from brogue.acoustic.features.mfcc import CROSSINGS, Mfcc, Sound, best_warp
+from brogue.train.estimate.warping import fit_voice
 
 RATE = 16000
 FORMANTS = [(730, 1090, 2440), (270, 2290, 3010), (300, 870, 2240), (530, 1840, 2480)]

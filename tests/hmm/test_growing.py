@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from scipy.stats import entropy as scipy_entropy
 
-from brogue.hmm.context import LEFT, NOTHING, RIGHT_2, SILENCE, contexts_of
-from brogue.hmm.growing import Cluster, Grower, entropy
-from brogue.hmm.polyphones import PolyphoneCounts
-from brogue.hmm.questions import clustered_classes, questions_about
-from brogue.hmm.tree import ContextTree
+from brogue.acoustic.hmm.context import LEFT, NOTHING, RIGHT_2, SILENCE, contexts_of
+from brogue.acoustic.hmm.growing import Cluster, Grower, entropy
+from brogue.acoustic.hmm.polyphones import PolyphoneCounts
+from brogue.acoustic.hmm.questions import clustered_classes, questions_about
+from brogue.acoustic.hmm.tree import ContextTree
 from brogue.lexicon.classes import ARPABET
-from brogue.ragged import Ragged
+from brogue.util.ragged import Ragged
 
 PHONES = sorted(ARPABET)
 TREE = ContextTree.without_context(dict.fromkeys([SILENCE, *PHONES], 1))

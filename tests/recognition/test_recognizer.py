@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from brogue import BrogueError, Recognizer, audio
-from brogue.features import stretches
-from brogue.features.base import frames_of
-from brogue.features.logmel import LogMel
+from brogue.acoustic.features import stretches
+from brogue.acoustic.features.base import frames_of
+from brogue.acoustic.features.logmel import LogMel
 from tests.fixtures.calls import (
     RATE,
     SAMPLE,

@@ -7,13 +7,13 @@ from itertools import count, product
 import numpy as np
 import pytest
 
-from brogue.graph import compile_graph
-from brogue.hmm.context import NOTHING, PLACE, PLACES, SILENCE
-from brogue.hmm.durations import Durations
-from brogue.hmm.tree import Branch, ContextTree, Question
+from brogue.acoustic.hmm.context import NOTHING, PLACE, PLACES, SILENCE
+from brogue.acoustic.hmm.durations import Durations
+from brogue.acoustic.hmm.tree import Branch, ContextTree, Question
 from brogue.language.automaton import WordAutomaton
 from brogue.lexicon import Lexicon, Pronunciation
-from brogue.search import Search, Tuning
+from brogue.search import DecoderOptions, Search
+from brogue.search.graph import compile_graph
 
 SPELLINGS = {"a": ["p"], "be": ["qr", "q"], "cat": ["pqr"], "door": ["rqpq"], "eagle": ["pqrrp"]}
 LEXICON = Lexicon(
@@ -23,7 +23,7 @@ LEXICON = Lexicon(
     }
 )
 WORD_COST, SILENCE_COST = 0.2, 0.7
-EXHAUSTIVE = Tuning(1.0, 1.0, beam=1e4, max_active=100_000, lattice_beam=1e3)
+EXHAUSTIVE = DecoderOptions(1.0, 1.0, beam=1e4, max_active=100_000, lattice_beam=1e3)
 
 
 def random_tree(rng):
@@ -145,10 +145,10 @@ def test_traced_states_add_up_to_each_paths_cost():
 def test_neither_block_size_nor_collecting_garbage_changes_the_result(monkeypatch):
     _, tree, durations, scores = random_problem(1, frames=600)
     graph = compile_graph(WordAutomaton.loop(list(SPELLINGS)), LEXICON, tree)
-    tuning = Tuning(1.0, 1.0, beam=20, lattice_beam=3)
+    decoder_options = DecoderOptions(1.0, 1.0, beam=20, lattice_beam=3)
 
     def best(blocks):
-        search = Search(graph, durations, tuning)
+        search = Search(graph, durations, decoder_options)
         for block in np.array_split(scores, blocks):
             search.advance(block)
             search.best_so_far()
@@ -185,7 +185,7 @@ def test_a_long_search_keeps_its_best_path_and_gives_up_alternatives(monkeypatch
 
     def best_and_peak_bytes():
         tracemalloc.start()
-        search = Search(graph, durations, Tuning(1.0, 1.0, beam=20, lattice_beam=10))
+        search = Search(graph, durations, DecoderOptions(1.0, 1.0, beam=20, lattice_beam=10))
         for block in np.array_split(scores, 100):
             search.advance(block)
         peak = tracemalloc.get_traced_memory()[1]
@@ -193,7 +193,7 @@ def test_a_long_search_keeps_its_best_path_and_gives_up_alternatives(monkeypatch
         return search.finish()[0].words, peak
 
     words, unlimited = best_and_peak_bytes()
-    monkeypatch.setattr("brogue.search.search.MOST_KEPT_LINKS", 1000)
+    monkeypatch.setattr("brogue.search.search.MAX_KEPT_LINKS", 1000)
     same_words, limited = best_and_peak_bytes()
     assert same_words == words
     assert limited < unlimited / 3

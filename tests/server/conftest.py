@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
-from brogue.recognizer import Recognizer
+from brogue.recognition.recognizer import Recognizer
 from brogue.server.limits import Limits
 from brogue.server.running import Server, listen_on
 from brogue.server.service import Service

@@ -10,7 +10,7 @@ import openai
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from brogue.server.limits import MEGABYTE, MOST_EMPTY_MESSAGES, MOST_MESSAGE_BYTES
+from brogue.server.limits import MAX_EMPTY_MESSAGES, MAX_MESSAGE_BYTES, MEGABYTE
 from tests.server.clients import (
     PATIENCE,
     SPEECH,
@@ -103,7 +103,7 @@ def test_long_audio_is_refused(start_server):
 
 def test_a_large_message_or_phrase_list_is_refused(server):
     with dial(server) as call, pytest.raises(ConnectionClosed):
-        ask(call, bytes(MOST_MESSAGE_BYTES + 1))
+        ask(call, bytes(MAX_MESSAGE_BYTES + 1))
     with dial(server) as call:
         configure(call, phrase_list=["a" * 1000] * 1100)
         assert "phrase list may hold" in reply(call)["error"]
@@ -112,7 +112,7 @@ def test_a_large_message_or_phrase_list_is_refused(server):
 def test_a_flood_of_empty_messages_is_refused_but_small_frames_are_not(server):
     with dial(server) as call:
         assert not say(call, silence(1.1), size=16)
-        for _ in range(MOST_EMPTY_MESSAGES + 1):
+        for _ in range(MAX_EMPTY_MESSAGES + 1):
             with suppress(ConnectionClosed):
                 call.send(b"")
         assert "no audio" in last_words(call)["error"]

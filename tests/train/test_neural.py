@@ -9,11 +9,11 @@ import pytest
 import soundfile
 
 from brogue import BrogueError, Recognizer
+from brogue.acoustic.features.logmel import BANDS
 from brogue.acoustic.network import CHUNK, STRIDE
 from brogue.corpus import read_corpus
-from brogue.features.logmel import BANDS
 from brogue.lexicon import Lexicon
-from brogue.workspace import Workspace
+from brogue.train.workspace import Workspace
 from tests.fixtures.calls import RATE, digits
 from tests.fixtures.commands import invoke, run
 

@@ -11,13 +11,13 @@ import soundfile
 from typer.testing import CliRunner
 
 from brogue import BrogueError, Recognizer
+from brogue.acoustic.hmm.context import CENTRE, LEFT
+from brogue.acoustic.hmm.tree import Branch
 from brogue.cli import app
 from brogue.corpus import read_corpus
-from brogue.hmm.context import CENTRE, LEFT
-from brogue.hmm.tree import Branch
 from brogue.model import load_model
 from brogue.train.phones import train_phones
-from brogue.workspace import Workspace
+from brogue.train.workspace import Workspace
 from tests.fixtures.tones import (
     LEXICON,
     RATE,

@@ -8,15 +8,15 @@ from typing import ClassVar, Self
 import numpy as np
 
 from brogue.acoustic.base import Scoring
-from brogue.compiled import kernel
-from brogue.ragged import members, offsets_of
-from brogue.storage import storable
+from brogue.util.compiled import kernel
+from brogue.util.ragged import members, offsets_of
+from brogue.util.storage import storable
 
 # Gaussians times frames in one matrix product: the result should stay in the processor's cache.
 BLOCK_SCORES = 1 << 19
 
 
-@storable
+@storable("Mixtures")
 @dataclass(frozen=True, eq=False)
 class Mixtures:
     offsets: np.ndarray  # state s owns the Gaussians from offsets[s] up to offsets[s + 1]

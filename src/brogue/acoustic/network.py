@@ -14,8 +14,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 from brogue.acoustic.base import Scoring
-from brogue.features.logmel import BANDS, DECIBEL, SILENT
-from brogue.storage import storable
+from brogue.acoustic.features.logmel import BANDS, DECIBEL, SILENT
+from brogue.util.storage import storable
 
 # Live, a frame attends to its own chunk and the few before it: it looks ahead by under a chunk.
 CHUNK = 32  # frames of features
@@ -30,7 +30,7 @@ POOLED_BANDS = 8
 STEADY = 4 * DECIBEL  # a rise in level that is still the same sound
 
 
-@storable
+@storable("Network")
 @dataclass(frozen=True, eq=False)
 class Network:
     onnx: np.ndarray  # the serialized graph, as bytes

@@ -6,17 +6,17 @@ from functools import partial
 
 import numpy as np
 
+from brogue.acoustic.features.base import FRAMES_PER_SECOND, in_blocks
+from brogue.acoustic.features.transformed import Transformed, affine
 from brogue.acoustic.mixtures import Mixtures, expanded
 from brogue.errors import BrogueError
-from brogue.features.base import FRAMES_PER_SECOND, in_blocks
-from brogue.features.transformed import Transformed, affine
-from brogue.graph import Graph
 from brogue.model import Model
-from brogue.parallel import each
-from brogue.ragged import members
+from brogue.search.graph import Graph
+from brogue.util.parallel import each
+from brogue.util.ragged import members
 
-LEAST_FRAMES = 500  # of speech
-MOST_FRAMES = 60_000  # a transform has too few numbers to gain from more
+MIN_FRAMES = 500  # of speech
+MAX_FRAMES = 60_000  # a transform has too few numbers to gain from more
 PRIOR_FRAMES = 300
 ROUNDS = 2  # of recognizing and then estimating
 SWEEPS = 20  # over the transform's rows
@@ -52,7 +52,7 @@ def estimate_transform(
 
 
 def _first_frames(clips: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
-    room = MOST_FRAMES
+    room = MAX_FRAMES
     for clip in clips:
         yield clip[:room]
         if (room := room - len(clip)) <= 0:
@@ -65,10 +65,10 @@ def _speech_states(model: Model, graph: Graph, clips: list[np.ndarray]) -> np.nd
     states = np.concatenate([np.empty(0, int), *each(recognized, clips, label="Listening")])
     # Silence is most of a short call, and says nothing of the voice.
     states[model.tree.owners[states, 0] == 0] = -1
-    if (heard := np.count_nonzero(states >= 0)) < LEAST_FRAMES:
+    if (heard := np.count_nonzero(states >= 0)) < MIN_FRAMES:
         raise BrogueError(
             f"the recordings hold {heard / FRAMES_PER_SECOND:.1f} s of recognized speech: "
-            f"give at least {LEAST_FRAMES / FRAMES_PER_SECOND:g} s, and a grammar that covers it"
+            f"give at least {MIN_FRAMES / FRAMES_PER_SECOND:g} s, and a grammar that covers it"
         )
     return states
 

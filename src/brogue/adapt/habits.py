@@ -10,18 +10,18 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from brogue.estimate.shard import Shard
-from brogue.hmm.context import CENTRE, PLACE, PLACES, SILENCE
-from brogue.hmm.tree import ContextTree
+from brogue.acoustic.hmm.context import CENTRE, PLACE, PLACES, SILENCE
+from brogue.acoustic.hmm.tree import ContextTree
 from brogue.language.automaton import WordAutomaton
 from brogue.lexicon import Lexicon, Pronunciation
 from brogue.model import Model
-from brogue.parallel import total
+from brogue.train.estimate.shard import Shard
+from brogue.util.parallel import total
 
 SAMPLE_FRAMES = 50_000  # habits are few and common, so the start of each shard shows them
 PHONE_COST = 0.6  # when any phone may follow any other
-LEAST_TIMES = 5
-LEAST_SHARE = 0.05  # of a phone's uses
+MIN_TIMES = 5
+MIN_SHARE = 0.05  # of a phone's uses
 
 Phones = tuple[str, ...]
 
@@ -45,12 +45,12 @@ Habits = Mapping[Spot, Mapping[Phones, float]]  # the share of its uses in which
 def guess_habits(model: Model, corpus: Sequence[Shard]) -> Habits:
     """From free recognition of phones in an aligned corpus. Many guesses are its own errors."""
     hear = partial(_hear_changes, model, SAMPLE_FRAMES // len(corpus) + 1)
-    counts = total(hear, corpus, label="Hearing phones")
+    counts = total(hear, corpus, label="Recognition phones")
     habits = common_habits(counts)
     for ending in _endings(counts):
         for phone in model.tree.units[1:]:
             if phone != ending:
-                habits[Spot(phone, True)].setdefault((phone, ending), LEAST_SHARE)
+                habits[Spot(phone, True)].setdefault((phone, ending), MIN_SHARE)
     return habits
 
 
@@ -60,7 +60,7 @@ def common_habits(counts: Changes) -> dict[Spot, dict[Phones, float]]:
         uses[spot] += count
     habits: dict[Spot, dict[Phones, float]] = defaultdict(dict)
     for (spot, heard), count in sorted(counts.items()):
-        if heard != (spot.phone,) and count >= max(LEAST_TIMES, LEAST_SHARE * uses[spot]):
+        if heard != (spot.phone,) and count >= max(MIN_TIMES, MIN_SHARE * uses[spot]):
             habits[spot][heard] = count / uses[spot]
     return habits
 
@@ -116,8 +116,10 @@ def _spots(words: Sequence[Phones]) -> list[Spot]:
 def _hear_changes(model: Model, frames: int, shard: Shard) -> Changes:
     phones = model.tree.units[1:]
     lexicon = Lexicon({phone: (Pronunciation((phone,), PHONE_COST),) for phone in phones})
-    tuning = replace(model.tuning, word_cost=0.0, beam=model.tuning.beam / 2, lattice_beam=0.0)
-    free = replace(model, lexicon=lexicon, tuning=tuning)
+    decoder_options = replace(
+        model.decoder_options, word_cost=0.0, beam=model.decoder_options.beam / 2, lattice_beam=0.0
+    )
+    free = replace(model, lexicon=lexicon, decoder_options=decoder_options)
     graph = free.compile(WordAutomaton.loop(phones))
     clips = zip(shard.features, spoken(model.tree, shard), strict=True)
     counts: Changes = Counter()

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from brogue.decoder import Decoder
-from brogue.estimate.shard import Shard
+from brogue.evaluation.metrics import Errors, count_errors
 from brogue.language.automaton import WordAutomaton
 from brogue.model import Model
-from brogue.parallel import each
-from brogue.scoring import Errors, count_errors
+from brogue.recognition.decoder import Decoder
+from brogue.train.estimate.shard import Shard
+from brogue.util.parallel import each
 
 
 class Judge:
@@ -23,7 +23,11 @@ class Judge:
 
     def __call__(self, model: Model) -> list[Errors]:
         """A row for each clip."""
-        model = replace(model, tuning=replace(model.tuning, lattice_beam=0.0), tree_statistics=None)
+        model = replace(
+            model,
+            decoder_options=replace(model.decoder_options, lattice_beam=0.0),
+            tree_statistics=None,
+        )
         latest = self._latest
         if latest and latest.model.tree is model.tree and latest.model.lexicon is model.lexicon:
             self._latest = Decoder(model, latest.graph)

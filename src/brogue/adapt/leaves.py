@@ -5,19 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 
+from brogue.acoustic.hmm.tree import Branch, ContextTree, Node, leaves
 from brogue.acoustic.mixtures import Mixtures
-from brogue.estimate.polyphones import roots_of
-from brogue.estimate.shard import Shard, gather
-from brogue.estimate.stats import Stats
-from brogue.estimate.update import reestimate, split
-from brogue.hmm.tree import Branch, ContextTree, Node, leaves
 from brogue.model import Model
+from brogue.train.estimate.polyphones import roots_of
+from brogue.train.estimate.shard import Shard, gather
+from brogue.train.estimate.stats import Stats
+from brogue.train.estimate.update import reestimate, split
 
 ROOT_SIZES = (1, 2, 2, 4, 4, 4)  # of a phone state's mixture, pass by pass
 ROOT_TAU = 2.0
 NODE_TAU = 60.0
-LEAST_FRAMES = 100  # of a phone state, for it to get Gaussians of its own
-MOST_SHARE = 0.5
+MIN_FRAMES = 100  # of a phone state, for it to get Gaussians of its own
+MAX_SHARE = 0.5
 
 
 def inherited(mixtures: Mixtures, shares: Mapping[int, float]) -> Mixtures:
@@ -38,8 +38,8 @@ def with_accent_gaussians(model: Model, corpus: Sequence[Shard]) -> Model:
     heard = np.bincount(roots, stats.state_occupancy)
     states = [model.mixtures.select(np.array([state])) for state in range(len(roots))]
     for root, node in enumerate(node for nodes in model.tree.roots.values() for node in nodes):
-        if heard[root] >= LEAST_FRAMES:
-            share = MOST_SHARE * heard[root] / (heard[root] + LEAST_FRAMES)
+        if heard[root] >= MIN_FRAMES:
+            share = MAX_SHARE * heard[root] / (heard[root] + MIN_FRAMES)
             top = at_roots.select(np.array([root]))
             for state, own in _handed_down(node, top, stats):
                 states[state] = _one_state(

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from brogue.estimate.shard import Shard, gather, realign
-from brogue.estimate.stats import Stats
-from brogue.estimate.update import reestimate
-from brogue.hmm.durations import Durations
+from brogue.acoustic.hmm.durations import Durations
 from brogue.model import Model
+from brogue.train.estimate.shard import Shard, gather, realign
+from brogue.train.estimate.stats import Stats
+from brogue.train.estimate.update import reestimate
 
 PRIOR_DURATION_FRAMES = 50
 

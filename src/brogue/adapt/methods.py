@@ -11,9 +11,9 @@ from brogue.adapt.map import map_adapted
 from brogue.adapt.pdts import specialized
 from brogue.adapt.retention import beside_original, is_narrow
 from brogue.adapt.variants import learn_variants
-from brogue.estimate.shard import Shard, gather, realign
 from brogue.lexicon import Lexicon
 from brogue.model import Model
+from brogue.train.estimate.shard import Shard, gather, realign
 
 TAU = 16.0
 PASSES = 4

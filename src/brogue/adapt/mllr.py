@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from brogue.acoustic.hmm.tree import ContextTree
 from brogue.acoustic.mixtures import Mixtures
-from brogue.estimate.stats import Stats
-from brogue.hmm.tree import ContextTree
+from brogue.train.estimate.stats import Stats
 
-LEAST_FRAMES = 1000  # for a class to get a transform of its own
+MIN_FRAMES = 1000  # for a class to get a transform of its own
 PRIOR_FRAMES = 1000.0
 RIDGE = 1e-3  # a class may have fewer Gaussians than its transform has columns
 
@@ -38,7 +38,7 @@ def regression_classes(
     while pending:
         units = pending.pop()
         members = np.flatnonzero(np.isin(unit, units))
-        if occupancy[members].sum() >= LEAST_FRAMES:
+        if occupancy[members].sum() >= MIN_FRAMES:
             yield members
             if len(units) > 1:
                 pending += np.array_split(units[_along_widest_axis(centres[units])], 2)

@@ -17,7 +17,7 @@ from brogue.train.neural.fit import Schedule, fit
 from brogue.train.neural.losses import PhoneLoss
 from brogue.train.neural.topology import neural_model
 from brogue.train.neural.trainer import check_lengths
-from brogue.workspace import Workspace, identity
+from brogue.train.workspace import Workspace, identity
 
 EPOCHS = 3
 BATCH_SECONDS = 25

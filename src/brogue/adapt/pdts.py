@@ -5,17 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
+from brogue.acoustic.hmm.context import SILENCE
+from brogue.acoustic.hmm.growing import Cluster
+from brogue.acoustic.hmm.tree import ContextTree, Node
 from brogue.acoustic.mixtures import Mixtures
 from brogue.adapt import mllr
 from brogue.adapt.leaves import inherited, retied, untied
 from brogue.adapt.regrowing import Evidence, Regrower
-from brogue.estimate.polyphones import gather_polyphones
-from brogue.estimate.shard import Shard, gather
-from brogue.estimate.update import reestimate
-from brogue.hmm.context import SILENCE
-from brogue.hmm.growing import Cluster
-from brogue.hmm.tree import ContextTree, Node
 from brogue.model import Model
+from brogue.train.estimate.polyphones import gather_polyphones
+from brogue.train.estimate.shard import Shard, gather
+from brogue.train.estimate.update import reestimate
 
 CODEBOOK_TAU = 5.0
 CODEBOOK_PASSES = 2

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brogue.hmm.growing import Cluster, Grower, entropy
-from brogue.hmm.tree import Branch, ContextTree, Node, Question, leaves, with_leaves
+from brogue.acoustic.hmm.growing import Cluster, Grower, entropy
+from brogue.acoustic.hmm.tree import Branch, ContextTree, Node, Question, leaves, with_leaves
 
 NATIVE_WEIGHT = 0.3  # of a frame of the training data, against one of the new speech
-LEAST_NEW_FRAMES = 100  # a node that hears fewer is left as it is
-LEAST_FRAMES = 40  # on each side of a new question
-LEAST_GAIN = 80.0  # nats that a new question must gain
+MIN_NEW_FRAMES = 100  # a node that hears fewer is left as it is
+MIN_FRAMES = 40  # on each side of a new question
+MIN_GAIN = 80.0  # nats that a new question must gain
 PRUNING_GAIN = 300.0  # beyond the question that it replaces, whose leaves' Gaussians are lost
 
 
@@ -27,7 +27,7 @@ class Regrower:
 
     def __init__(self, tree: ContextTree, questions: Sequence[Question]) -> None:
         self._tree = tree
-        self._grower = Grower(tree, questions, LEAST_FRAMES)
+        self._grower = Grower(tree, questions, MIN_FRAMES)
         # For each new leaf, the old states that held its polyphones, and their shares of it.
         self.ancestry: list[dict[int, float]] = []
 
@@ -36,7 +36,7 @@ class Regrower:
 
     def regrown(self, node: Node, evidence: Evidence) -> Node:
         """Go down while the old questions still serve, and regrow from the first that does not."""
-        if evidence.new.frames.sum() < LEAST_NEW_FRAMES:
+        if evidence.new.frames.sum() < MIN_NEW_FRAMES:
             return self.kept(node)
         pooled = self._pooled(evidence)
         if isinstance(node, Branch) and self._still_serves(node.question, pooled):
@@ -44,7 +44,7 @@ class Regrower:
             yes, no = (Evidence(*side) for side in sides)
             return Branch(node.question, self.regrown(node.yes, yes), self.regrown(node.no, no))
         most = len(pooled.contexts)
-        (shoot,), buds = self._grower.grow([pooled], most, LEAST_GAIN)
+        (shoot,), buds = self._grower.grow([pooled], most, MIN_GAIN)
         return with_leaves(shoot, lambda bud: self._leaf(self._shares(node, buds[bud].cluster)))
 
     def _still_serves(self, question: Question, pooled: Cluster) -> bool:

@@ -5,19 +5,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from brogue.acoustic.mixtures import Mixtures
-from brogue.estimate.shard import Shard
 from brogue.model import Model
-from brogue.ragged import offsets_of
+from brogue.train.estimate.shard import Shard
+from brogue.util.ragged import offsets_of
 
-LEAST_SPEAKERS = 5
-LEAST_HEARD = 0.5  # of the tied states of speech
+MIN_SPEAKERS = 5
+MIN_HEARD = 0.5  # of the tied states of speech
 
 
 def is_narrow(model: Model, corpus: Sequence[Shard], speakers: int) -> bool:
     """Whether an aligned corpus has few voices or few sounds. Whole words are always few."""
     heard = np.unique(np.concatenate([shard.aligned.visits.values for shard in corpus]))
     share = np.isin(np.flatnonzero(model.tree.owners[:, 0]), heard).mean()
-    return bool(model.tree_statistics is None or speakers < LEAST_SPEAKERS or share < LEAST_HEARD)
+    return bool(model.tree_statistics is None or speakers < MIN_SPEAKERS or share < MIN_HEARD)
 
 
 def beside_original(adapted: Mixtures, original: Mixtures) -> Mixtures:

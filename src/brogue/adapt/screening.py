@@ -11,16 +11,16 @@ import numpy as np
 
 from brogue.corpus import Utterance, vocabulary_of
 from brogue.errors import BrogueError, some
-from brogue.estimate.alignment import Transcripts, states_in_reach
-from brogue.estimate.shard import Shard, split_corpus
-from brogue.graph import Graph
 from brogue.language.automaton import WordAutomaton
 from brogue.lexicon import Lexicon
 from brogue.model import Model
-from brogue.parallel import each
-from brogue.ragged import Ragged
 from brogue.search import Search
+from brogue.search.graph import Graph
 from brogue.train.checks import check_has_words
+from brogue.train.estimate.alignment import Transcripts, states_in_reach
+from brogue.train.estimate.shard import Shard, split_corpus
+from brogue.util.parallel import each
+from brogue.util.ragged import Ragged
 
 WORST_MISFIT = 0.9  # any lower leaves out the strongest accents
 SLACK = 3.0  # so that two costs of next to nothing are no reason to leave a clip out
@@ -92,8 +92,8 @@ def _rows_of(shard: Shard, run: Sequence[Utterance], rows: list[int]) -> Shard:
 
 def _misfits(model: Model, shard: Shard) -> np.ndarray:
     # Only the sounds may count, and no beam may lose a path that is merely very bad.
-    costless = replace(model.tuning, word_cost=0.0, silence_cost=0.0, duration_scale=0.0)
-    model = replace(model, tuning=replace(costless, beam=1e6, lattice_beam=0.0))
+    costless = replace(model.decoder_options, word_cost=0.0, silence_cost=0.0, duration_scale=0.0)
+    model = replace(model, decoder_options=replace(costless, beam=1e6, lattice_beam=0.0))
     pairs = zip(shard.transcripts, _decoys(model.lexicon, shard.transcripts), strict=True)
     graph = model.compile(WordAutomaton.from_transcripts(chain.from_iterable(pairs)))
     reach = states_in_reach(graph, model.tree.state_count)
@@ -111,7 +111,7 @@ def _costs(
 ) -> list[float]:
     """Of the best paths from this start and from the next, on the same scores."""
     searches = [
-        Search(graph, model.durations, model.tuning, start=one, states=states)
+        Search(graph, model.durations, model.decoder_options, start=one, states=states)
         for one in (start, start + 1)
     ]
     for scores in model.scorer.start(states)(features, last=True):

@@ -13,19 +13,19 @@ from brogue.adapt.methods import METHODS, Adapter, Candidates
 from brogue.adapt.screening import fitting, part_of, with_known_words
 from brogue.corpus import Utterance, hold_out
 from brogue.errors import BrogueError, needs_extra
-from brogue.estimate.shard import Shard, prepare
-from brogue.files import FilePath
+from brogue.evaluation.metrics import Errors
 from brogue.language.automaton import WordAutomaton
 from brogue.language.grammar import load_grammar
 from brogue.language.ngram import read_arpa
 from brogue.lexicon import Lexicon
 from brogue.model import Model, load_model
-from brogue.scoring import Errors
 from brogue.train.calibrate import recalibration
-from brogue.workspace import Workspace, workspace_for
+from brogue.train.estimate.shard import Shard, prepare
+from brogue.train.workspace import Workspace, workspace_for
+from brogue.util.files import FilePath
 
 HELD_SHARE = 0.2
-MOST_HELD_SECONDS = 400  # more would take longer to judge on than to learn from
+MAX_HELD_SECONDS = 400  # more would take longer to judge on than to learn from
 
 log = logging.getLogger(__name__)
 
@@ -150,7 +150,7 @@ def _split(utterances: Sequence[Utterance]) -> tuple[list[Utterance], list[Utter
     if len({utterance.speaker for utterance in utterances}) == 1:
         log.warning("There is one speaker, so the result is checked on that speaker alone.")
     seconds = sum(utterance.duration for utterance in utterances)
-    return hold_out(utterances, min(HELD_SHARE, MOST_HELD_SECONDS / seconds))
+    return hold_out(utterances, min(HELD_SHARE, MAX_HELD_SECONDS / seconds))
 
 
 def _automaton(

@@ -19,14 +19,14 @@ from brogue.adapt.habits import (
     spoken,
     varied,
 )
-from brogue.estimate.shard import Shard, realign
 from brogue.lexicon import Lexicon, Pronunciation
 from brogue.model import Model
+from brogue.train.estimate.shard import Shard, realign
 
 OFFER_SCALE = 0.5  # of a variant's cost: the model has yet to learn how variants sound
 PRIOR_USES = 6  # what a word's own uses are weighed against: the habits of all words
-LEAST_ODDS = 0.12  # of a kept variant, against its word's likeliest pronunciation
-LEAST_USES = 3  # of a variant that no habit explains
+MIN_ODDS = 0.12  # of a kept variant, against its word's likeliest pronunciation
+MIN_USES = 3  # of a variant that no habit explains
 
 
 def learn_variants(model: Model, corpus: Sequence[Shard]) -> Lexicon:
@@ -73,9 +73,9 @@ def _weighed(
     listed: Sequence[Pronunciation], counts: Counter[Phones], habits: Habits
 ) -> tuple[Pronunciation, ...]:
     prior = _odds(listed, habits)
-    common = [way for way, count in counts.items() if count >= LEAST_USES]
+    common = [way for way, count in counts.items() if count >= MIN_USES]
     weights = {way: counts[way] + PRIOR_USES * prior.get(way, 0) for way in [*prior, *common]}
-    least, safe = LEAST_ODDS * max(weights.values()), {way.phones for way in listed}
+    least, safe = MIN_ODDS * max(weights.values()), {way.phones for way in listed}
     return _pronunciations({way: n for way, n in weights.items() if n >= least or way in safe})
 
 

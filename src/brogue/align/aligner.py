@@ -10,11 +10,11 @@ from brogue.align.fit import Fit, decoy_states
 from brogue.align.intervals import Interval, intervals
 from brogue.corpus import Utterance, shards
 from brogue.errors import BrogueError, some
-from brogue.graph import Graph
 from brogue.language.automaton import WordAutomaton
 from brogue.model import Model
-from brogue.parallel import each
-from brogue.search import Path, Search, Tuning
+from brogue.search import DecoderOptions, Path, Search
+from brogue.search.graph import Graph
+from brogue.util.parallel import each
 
 BATCH_SECONDS = 120  # of audio whose transcripts are compiled together
 # Beams and most tokens. A stretch that fits badly may be only where the first search lost its
@@ -77,8 +77,10 @@ def _align(model: Model, graph: Graph, start: int, utterance: Utterance, force: 
 
 def _best_path(model: Model, graph: Graph, start: int, features: np.ndarray) -> tuple[Path, Fit]:
     for beam, max_active in LIMITS:
-        tuning = replace(model.tuning, beam=beam, max_active=max_active, lattice_beam=0.0)
-        found = _search(model, graph, start, features, tuning)
+        decoder_options = replace(
+            model.decoder_options, beam=beam, max_active=max_active, lattice_beam=0.0
+        )
+        found = _search(model, graph, start, features, decoder_options)
         if found and (np.diff(found[1].bad_stretches()) < LOST_SECONDS).all():
             break
     if not found:
@@ -89,10 +91,12 @@ def _best_path(model: Model, graph: Graph, start: int, features: np.ndarray) -> 
 
 
 def _search(
-    model: Model, graph: Graph, start: int, features: np.ndarray, tuning: Tuning
+    model: Model, graph: Graph, start: int, features: np.ndarray, decoder_options: DecoderOptions
 ) -> tuple[Path, Fit] | None:
-    search = Search(graph, model.durations, tuning, start=start, traces_states=True)
-    decoy = Search(graph, model.durations, replace(model.tuning, lattice_beam=0.0), start=start)
+    search = Search(graph, model.durations, decoder_options, start=start, traces_states=True)
+    decoy = Search(
+        graph, model.durations, replace(model.decoder_options, lattice_beam=0.0), start=start
+    )
     swapped = decoy_states(model.tree)
     for scores in model.scorer.start()(features, last=True) if len(features) else ():
         search.advance(scores)

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from brogue.acoustic.hmm.tree import ContextTree
 from brogue.acoustic.mixtures import Mixtures
 from brogue.acoustic.network import Network
-from brogue.estimate.projection import rows_by_class
-from brogue.hmm.tree import ContextTree
 from brogue.model import Model
 from brogue.search import Path
+from brogue.train.estimate.projection import rows_by_class
 
 # Of the decoy's cost. Gaussians pay for an accent even on the right words; a network hardly does.
 WORST_SHARE: dict[type, float] = {Mixtures: 0.78, Network: 0.65}

@@ -9,7 +9,7 @@ from brogue.align.aligner import Aligned
 from brogue.align.intervals import Interval
 from brogue.corpus import Utterance
 from brogue.corpus.names import safe_name
-from brogue.files import replacing
+from brogue.util.files import replacing
 
 
 def write_textgrid(aligned: Aligned, path: Path) -> None:

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brogue.graph.graph import NO_WORD
 from brogue.model import Model
 from brogue.search import Path
+from brogue.search.graph.graph import NO_WORD
 
 SHORTEST_PHONE = 0.005  # seconds
 

@@ -14,7 +14,7 @@ from av.container import InputContainer
 
 from brogue.audio.track import TRUNCATED, Track
 from brogue.errors import BrogueError
-from brogue.files import reason
+from brogue.util.files import reason
 
 # Uploads come through here: with no protocol allowed, no demuxer can open anything else.
 # The list of codecs keeps FFmpeg from decoding pictures while it looks for the sound.

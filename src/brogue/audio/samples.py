@@ -6,7 +6,7 @@ from brogue.errors import BrogueError
 
 LOWEST_RATE = 1_000
 HIGHEST_RATE = 768_000
-MOST_ARRAY_CHANNELS = 64
+MAX_ARRAY_CHANNELS = 64
 # Lossy codecs and added gain overshoot 1, but not by this much.
 LOUDEST_FLOAT = 8.0
 
@@ -36,7 +36,7 @@ def as_frames(samples: object) -> np.ndarray:
         )
     if array.ndim == 1:
         return array[:, None]
-    if array.ndim != 2 or not 1 <= array.shape[1] <= MOST_ARRAY_CHANNELS:
+    if array.ndim != 2 or not 1 <= array.shape[1] <= MAX_ARRAY_CHANNELS:
         raise BrogueError(
             f"the samples have shape {array.shape}: pass (frames,) or (frames, channels)"
         )

@@ -14,7 +14,7 @@ from brogue.audio.samples import as_frames, check_not_widened, checked_rate
 from brogue.audio.spool import Spool
 from brogue.audio.track import BLOCK_SAMPLES, Track
 from brogue.errors import BrogueError
-from brogue.files import reason
+from brogue.util.files import reason
 
 Source = str | os.PathLike | BinaryIO | bytes | np.ndarray | tuple[np.ndarray, int]
 

@@ -8,7 +8,7 @@ from typing import IO
 from brogue.errors import BrogueError
 
 IN_MEMORY_BYTES = 64 << 20
-MOST_BYTES = 4 << 30
+MAX_BYTES = 4 << 30
 CHUNK_BYTES = 1 << 20
 
 
@@ -19,8 +19,8 @@ class Spool(SpooledTemporaryFile[bytes]):
         super().__init__(IN_MEMORY_BYTES)
         while chunk := _read_chunk(stream):
             self.write(chunk)
-            if self.tell() > MOST_BYTES:
-                raise BrogueError(f"a stream may hold {MOST_BYTES >> 30} GiB: pass a file instead")
+            if self.tell() > MAX_BYTES:
+                raise BrogueError(f"a stream may hold {MAX_BYTES >> 30} GiB: pass a file instead")
         self.seek(0)
 
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:

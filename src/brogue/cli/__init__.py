@@ -13,8 +13,8 @@ from typer.core import TyperGroup
 
 from brogue.cli.output import complain, log_progress
 from brogue.errors import BrogueError
-from brogue.files import reason
-from brogue.parallel import prefer_processes
+from brogue.util.files import reason
+from brogue.util.parallel import prefer_processes
 
 INTERRUPTED = 130
 

@@ -10,9 +10,9 @@ from brogue.acoustic.network import Network
 from brogue.cli import options
 from brogue.cli.output import print_table
 from brogue.errors import BrogueError
+from brogue.evaluation.report import Table
 from brogue.model import BUNDLED, load_model
-from brogue.parallel import cluster
-from brogue.report import Table
+from brogue.util.parallel import cluster
 
 if TYPE_CHECKING:
     from brogue.adapt import Adaptation
@@ -35,7 +35,7 @@ def adapt(
     """Fit a model to your own speakers. It is written only if it does better on held-out ones."""
     from brogue.adapt import adapt
     from brogue.corpus import read_corpus
-    from brogue.workspace import workspace_for
+    from brogue.train.workspace import workspace_for
 
     original = load_model(model)
     _check_output(out, model, *manifests)

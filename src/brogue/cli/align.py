@@ -10,10 +10,10 @@ import typer
 
 from brogue.cli import options
 from brogue.cli.output import complain
-from brogue.files import replacing
 from brogue.lexicon import read_lexicon
 from brogue.model import load_model
-from brogue.parallel import cluster
+from brogue.util.files import replacing
+from brogue.util.parallel import cluster
 
 if TYPE_CHECKING:
     from brogue.align import Aligned, Failure

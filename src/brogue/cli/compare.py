@@ -9,7 +9,7 @@ from typer.core import TyperCommand
 from brogue.cli import options
 from brogue.cli.output import print_json, print_table
 from brogue.cli.train_digits import Epochs
-from brogue.parallel import cluster
+from brogue.util.parallel import cluster
 
 
 class CompareCommand(TyperCommand):
@@ -43,11 +43,11 @@ def compare(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Train a model for each accent and four ways to hear them all, and test them side by side."""
-    from brogue.accents import comparison, presentation
-    from brogue.accents.summary import summarize
     from brogue.corpus import read_corpus
+    from brogue.studies.accents import comparison, presentation
+    from brogue.studies.accents.summary import summarize
     from brogue.train.digits import Settings
-    from brogue.workspace import workspace_for
+    from brogue.train.workspace import workspace_for
 
     corpora, settings = (read_corpus(*train), read_corpus(*test)), Settings(epochs=epochs)
     with cluster(scheduler), workspace_for(out and out / "systems") as workspace:

@@ -10,13 +10,13 @@ import typer
 from brogue.cli import options
 from brogue.cli.output import print_json, print_table
 from brogue.errors import BrogueError
+from brogue.evaluation.report import Plot, Table, write_report
 from brogue.model import Model, load_model
-from brogue.parallel import cluster
-from brogue.report import Plot, Table, write_report
+from brogue.util.parallel import cluster
 
 if TYPE_CHECKING:
-    from brogue.adapt.coverage import Coverage, Usage
-    from brogue.workspace import Workspace
+    from brogue.studies.polyphones.coverage import Coverage, Usage
+    from brogue.train.workspace import Workspace
 
 
 def contexts(
@@ -34,9 +34,9 @@ def contexts(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Compare each corpus's polyphones with those that the model was trained on."""
-    from brogue.adapt.coverage import Coverage, training_usage
-    from brogue.adapt.pictures import coverage_plot, usage_plot
-    from brogue.workspace import workspace_for
+    from brogue.studies.polyphones.coverage import Coverage, training_usage
+    from brogue.studies.polyphones.pictures import coverage_plot, usage_plot
+    from brogue.train.workspace import workspace_for
 
     if (tree and not report) or (adapted and not tree):
         raise BrogueError("to draw trees, give both --tree PHONE:STATE and --report FILE.html")
@@ -63,10 +63,10 @@ def contexts(
 
 
 def _usages(model: Model, manifest: Path, workspace: Workspace) -> dict[str, Usage]:
-    from brogue.adapt.coverage import listed_and_spoken
     from brogue.adapt.screening import with_known_words
     from brogue.corpus import read_corpus
-    from brogue.estimate.shard import prepare
+    from brogue.studies.polyphones.coverage import listed_and_spoken
+    from brogue.train.estimate.shard import prepare
 
     utterances = with_known_words(model.lexicon, read_corpus(manifest))
     usages = listed_and_spoken(model, prepare(utterances, model.front_end, workspace))
@@ -74,7 +74,7 @@ def _usages(model: Model, manifest: Path, workspace: Workspace) -> dict[str, Usa
 
 
 def _tree(model: Model, adapted: Path | None, name: str) -> Plot:
-    from brogue.adapt.pictures import tree_plot
+    from brogue.studies.polyphones.pictures import tree_plot
 
     phone, _, state = name.rpartition(":")
     if not (phone and state.isdecimal()):

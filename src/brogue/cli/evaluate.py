@@ -6,17 +6,17 @@ from typing import Annotated, Any
 
 import typer
 
-from brogue import evaluation
 from brogue.cli import options
 from brogue.cli.output import complain, print_json, print_table
 from brogue.corpus import survey_corpus
 from brogue.errors import BrogueError
-from brogue.evaluation import Evaluation, with_known_length
-from brogue.parallel import cluster
-from brogue.report import Plot, Table, new_figure, write_report
-from brogue.scoring import write_trn
+from brogue.evaluation import trials
+from brogue.evaluation.metrics import write_trn
+from brogue.evaluation.report import Plot, Table, new_figure, write_report
+from brogue.evaluation.trials import Evaluation, with_known_length
+from brogue.util.parallel import cluster
 
-MOST_MISTAKES = 200  # listed in a report
+MAX_MISTAKES = 200  # listed in a report
 
 
 def evaluate(
@@ -46,7 +46,7 @@ def evaluate(
     for problem in problems:
         complain(problem)
     with cluster(scheduler):
-        tested = evaluation.evaluate(utterances, by_length or (lambda _: recognizer.engine))
+        tested = trials.evaluate(utterances, by_length or (lambda _: recognizer.engine))
     for problem in tested.problems:
         complain(problem)
     if not tested.trials:
@@ -135,8 +135,8 @@ def _mistakes(tested: Evaluation) -> Table:
         for trial in tested.trials
         if not trial.is_right
     ]
-    title = f"Mistakes ({min(len(rows), MOST_MISTAKES)} of {len(rows)})"
-    return Table(title, ["clip", "said", "heard", "confidence"], rows[:MOST_MISTAKES])
+    title = f"Mistakes ({min(len(rows), MAX_MISTAKES)} of {len(rows)})"
+    return Table(title, ["clip", "said", "heard", "confidence"], rows[:MAX_MISTAKES])
 
 
 def _write_trn(folder: Path, tested: Evaluation) -> None:

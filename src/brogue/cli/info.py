@@ -42,7 +42,7 @@ def _facts(system: Model | Ensemble) -> dict[str, Any]:
         "units": len(system.tree.units),
         "tied states": system.tree.state_count,
         "words": "any English word" if lexicon.english else some(lexicon.entries, most=30),
-        "search": asdict(system.tuning),
+        "search": asdict(system.decoder_options),
     }
 
 

@@ -13,9 +13,9 @@ from typer import Option
 from brogue.cli import options
 from brogue.cli.output import answer, print_json
 from brogue.errors import BrogueError, needs_extra, some
-from brogue.result import Result
-from brogue.stream import Timeouts
-from brogue.turns import Turns, warm_up
+from brogue.recognition.result import Result
+from brogue.recognition.stream import Timeouts
+from brogue.recognition.turns import Turns, warm_up
 
 BLOCK_SECONDS = 0.02
 BUFFER_SECONDS = 0.2  # of audio that the device keeps while a block is being recognized

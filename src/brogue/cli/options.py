@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from brogue.errors import BrogueError
-from brogue.recognizer import Recognizer
+from brogue.recognition.recognizer import Recognizer
 
 Corpora = Annotated[
     list[Path],

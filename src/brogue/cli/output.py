@@ -4,8 +4,8 @@ import json
 import logging
 import sys
 
-from brogue.report import Table
-from brogue.result import Result
+from brogue.evaluation.report import Table
+from brogue.recognition.result import Result
 
 
 def log_progress() -> None:

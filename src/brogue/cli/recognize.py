@@ -13,12 +13,12 @@ from brogue.audio import Source
 from brogue.cli import options
 from brogue.cli.output import answer, complain, print_json
 from brogue.errors import BrogueError
-from brogue.parallel import cores, each
-from brogue.recognizer import Recognizer
-from brogue.result import Result
+from brogue.recognition.recognizer import Recognizer
+from brogue.recognition.result import Result
+from brogue.util.parallel import cores, each
 
 # Handing a short file to a worker costs a good part of recognizing it.
-MOST_IN_BATCH = 32
+MAX_IN_BATCH = 32
 BATCHES_A_CORE = 16  # at least, so that the workers end together
 
 
@@ -40,7 +40,7 @@ def recognize(
     recognizer = options.recognizer(model, grammar, lm, threshold)
     attempt = partial(_attempts, recognizer, sample_rate, channel)
     named = [file for file in files if file != "-"]
-    size = min(len(named) // (BATCHES_A_CORE * cores()) + 1, MOST_IN_BATCH)
+    size = min(len(named) // (BATCHES_A_CORE * cores()) + 1, MAX_IN_BATCH)
     batches = [named[first : first + size] for first in range(0, len(named), size)]
     label = "Recognizing" if len(files) > 1 and not sys.stdout.isatty() else None
     outcomes, failed = chain.from_iterable(each(attempt, batches, label=label)), False

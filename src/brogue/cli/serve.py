@@ -11,7 +11,7 @@ from brogue.errors import needs_extra
 from brogue.server.limits import MEGABYTE, Limits
 
 # The audio reader would put anything larger in a temporary file.
-MOST_UPLOAD_MEGABYTES = IN_MEMORY_BYTES // MEGABYTE - 1
+MAX_UPLOAD_MEGABYTES = IN_MEMORY_BYTES // MEGABYTE - 1
 
 
 def _limit(meaning: str, least: float = 1, most: float | None = None) -> OptionInfo:
@@ -34,7 +34,7 @@ def serve(
     ] = Limits.idle_seconds,
     max_uploads: Annotated[int, _limit("Uploads at once.")] = Limits.uploads,
     max_upload_mb: Annotated[
-        int, _limit("The size of an upload.", most=MOST_UPLOAD_MEGABYTES)
+        int, _limit("The size of an upload.", most=MAX_UPLOAD_MEGABYTES)
     ] = Limits.upload_megabytes,
     max_upload_seconds: Annotated[
         float, _limit("The length of an upload.")

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from brogue.cli import options
-from brogue.parallel import cluster
+from brogue.util.parallel import cluster
 
 Epochs = Annotated[
     int, Option(min=0, help="Of string error training. 0 stops at maximum likelihood.")
@@ -26,7 +26,7 @@ def train_digits(
     from brogue.corpus import read_corpus
     from brogue.train import digits
     from brogue.train.calibrate import calibrated
-    from brogue.workspace import workspace_for
+    from brogue.train.workspace import workspace_for
 
     utterances = read_corpus(*manifests)
     settings = digits.Settings(epochs=epochs, perceptual=plp)

@@ -8,8 +8,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from brogue.errors import BrogueError, some
-from brogue.files import read_text, text_suffix
 from brogue.lexicon.text import words_of
+from brogue.util.files import read_text, text_suffix
 
 log = logging.getLogger(__name__)
 

@@ -4,11 +4,11 @@ from typing import Annotated
 
 from typer import Option
 
+from brogue.acoustic.features.logmel import RATE
 from brogue.cli import options
 from brogue.errors import BrogueError, needs_extra
-from brogue.features.logmel import RATE
 from brogue.lexicon import Lexicon, read_lexicon
-from brogue.parallel import cluster
+from brogue.util.parallel import cluster
 
 CHECK_SHARE = 0.05  # of the speakers, kept out to calibrate confidence on
 
@@ -27,7 +27,7 @@ def train_neural(
     """Fine-tune Whisper's encoder as a streaming phone scorer. Run it again to resume."""
     from brogue.corpus import hold_out, read_corpus
     from brogue.train.calibrate import calibrated
-    from brogue.workspace import workspace_for
+    from brogue.train.workspace import workspace_for
 
     with needs_extra("neural", "training a network"):
         from brogue.train.neural import trainer

@@ -6,7 +6,7 @@ from typer import Option
 
 from brogue.cli import options
 from brogue.lexicon import read_lexicon
-from brogue.parallel import cluster
+from brogue.util.parallel import cluster
 
 BY_DATA = "to suit the data"
 
@@ -29,7 +29,7 @@ def train_phones(
     from brogue.corpus import read_corpus
     from brogue.train import phones
     from brogue.train.calibrate import calibrated
-    from brogue.workspace import workspace_for
+    from brogue.train.workspace import workspace_for
 
     utterances = read_corpus(*manifests)
     words = read_lexicon(lexicon) if lexicon else None

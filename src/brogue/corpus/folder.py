@@ -5,7 +5,7 @@ from pathlib import Path
 from brogue.audio import SUFFIXES
 from brogue.corpus.rows import BadRow, Row, Rows
 from brogue.errors import BrogueError
-from brogue.files import read_text
+from brogue.util.files import read_text
 
 TRANSCRIPT_SUFFIXES = (".lab", ".txt")
 

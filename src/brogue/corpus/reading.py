@@ -13,7 +13,7 @@ from brogue.corpus.rows import BadRow, Row, Rows
 from brogue.corpus.table import read_table
 from brogue.corpus.utterance import Utterance
 from brogue.errors import BrogueError
-from brogue.files import reason, text_suffix
+from brogue.util.files import reason, text_suffix
 
 JSON_SUFFIXES = (".jsonl", ".json", ".ndjson", ".manifest")
 

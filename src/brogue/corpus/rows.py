@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from brogue.errors import BrogueError
-from brogue.files import read_text
+from brogue.util.files import read_text
 
 # What other tools call each cell, the likeliest first.
 SYNONYMS = {

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from brogue.corpus.rows import BadRow, Row, Rows, cell_names
 from brogue.errors import BrogueError
-from brogue.files import read_text
+from brogue.util.files import read_text
 
 SEPARATORS = "\t,;|"
-MOST_TITLE_LINES = 20
+MAX_TITLE_LINES = 20
 
 
 def read_table(path: Path) -> Rows:
@@ -35,7 +35,7 @@ def read_table(path: Path) -> Rows:
 
 def _find_header(lines: list[str]) -> tuple[int, str, tuple[str, ...]]:
     """The first line and separator that give both an audio and a text column."""
-    for top, line in enumerate(lines[:MOST_TITLE_LINES]):
+    for top, line in enumerate(lines[:MAX_TITLE_LINES]):
         for separator in SEPARATORS:
             _, headings = next(_records([line], separator))
             names = cell_names(tuple(headings or ()))

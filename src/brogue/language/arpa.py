@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from brogue.errors import BrogueError
-from brogue.files import read_text, replacing
 from brogue.lexicon.text import folded
+from brogue.util.files import read_text, replacing
 
 NATS = -math.log(10)  # the cost of one unit of an ARPA file's log10 probabilities
 NEVER = -99.0  # how the format writes the log of 0

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 NO_BACKOFF = -1
+GARBAGE = "<garbage>"  # the word that any speech fits
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from brogue.errors import BrogueError, some
-from brogue.files import FilePath
 from brogue.language import formats, spoken
 from brogue.language.automaton import WordAutomaton
 from brogue.language.builtins import BUILTINS, Builtin, builtin, is_builtin
@@ -27,12 +26,13 @@ from brogue.language.expansion import (
 from brogue.language.layout import lay_out
 from brogue.language.transducer import END, Parse, Transducer
 from brogue.lexicon import Lexicon
+from brogue.util.files import FilePath
 
 # A loop over more words than this can imitate any speech, and would beat right answers.
-MOST_NEAR_MISS_WORDS = 100
+MAX_NEAR_MISS_WORDS = 100
 
 
-class Reading(NamedTuple):
+class Interpretation(NamedTuple):
     value: str
     answer: tuple[int, ...]  # the places of the words that are not fillers
     costs: tuple[float, ...]  # what the grammar charges for each word
@@ -66,7 +66,7 @@ class Grammar:
 
         Without that, the search would pad or trim what was said until it fitted.
         """
-        if not self._kind.has_near_misses or len(self.word_costs) > MOST_NEAR_MISS_WORDS:
+        if not self._kind.has_near_misses or len(self.word_costs) > MAX_NEAR_MISS_WORDS:
             return self.automaton
         any_word = choice(Phrase((word,), cost=own) for word, own in self.word_costs.items())
         either = Choice((self._kind.answer, Repeat(any_word, 1, None)), (0.0, cost))
@@ -75,7 +75,7 @@ class Grammar:
         except BrogueError, GrammarError:  # they would take it past a limit
             return self.automaton
 
-    def interpret(self, words: Sequence[str]) -> Reading | None:
+    def interpret(self, words: Sequence[str]) -> Interpretation | None:
         return self._reading(self._transducer.read(words).get(END), words)
 
     def progress(self, words: Sequence[str]) -> Literal["incomplete", "complete", "final"]:
@@ -88,15 +88,15 @@ class Grammar:
         following = (arc for state in reached for _, arc in self._transducer.spoken_arcs(state))
         return "final" if all(arc.is_filler for arc in following) else "complete"
 
-    def _reading(self, parse: Parse | None, words: Sequence[str]) -> Reading | None:
+    def _reading(self, parse: Parse | None, words: Sequence[str]) -> Interpretation | None:
         if parse is None or not (places := parse.answer()):
             return None
         answer = [words[place] for place in places]
         if self._kind.value:
-            return Reading(self._kind.value(answer), places, parse.word_costs())
+            return Interpretation(self._kind.value(answer), places, parse.word_costs())
         tags = parse.tags()
         are_symbols = tags and all(tag.isdigit() or len(set(tag)) == 1 for tag in tags)
-        return Reading(
+        return Interpretation(
             ("" if are_symbols else " ").join(tags or answer), places, parse.word_costs()
         )
 

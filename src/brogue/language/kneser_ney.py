@@ -7,7 +7,7 @@ import numpy as np
 
 from brogue.errors import BrogueError
 from brogue.language.ngram import ABSENT, END, ROOT, START, NGram
-from brogue.ragged import offsets_of
+from brogue.util.ragged import offsets_of
 
 FALLBACK_DISCOUNTS = (0.0, 0.5, 1.0, 1.5)  # for a text too small to estimate them from
 IMPOSSIBLE = 1e-99

@@ -16,11 +16,11 @@ from brogue.language.expansion import (
 )
 from brogue.language.transducer import END, START, Arc, Transducer
 
-MOST_REPEATS = 1000
+MAX_REPEATS = 1000
 # With every repeat and reference written out, a grammar may grow this much, or to this many words.
-MOST_GROWTH, SPARE_WORDS = 10, 50_000
-MOST_WORDS = 1_000_000
-MOST_DEPTH = 200
+MAX_GROWTH, SPARE_WORDS = 10, 50_000
+MAX_WORDS = 1_000_000
+MAX_DEPTH = 200
 
 
 def lay_out(rules: Rules, is_known: Callable[[str], bool]) -> Transducer:
@@ -40,10 +40,10 @@ class _Size:
         self._line = 0
         written = parts(rules.root, *rules.named.values())
         words = sum(len(part.words) for part in written if isinstance(part, Phrase))
-        self._most = min(max(MOST_GROWTH * words, SPARE_WORDS), MOST_WORDS)
+        self._most = min(max(MAX_GROWTH * words, SPARE_WORDS), MAX_WORDS)
 
     def of(self, expansion: Expansion, depth: int = 0) -> int:
-        if depth > MOST_DEPTH:
+        if depth > MAX_DEPTH:
             raise _too_deep(self._line)
         match expansion:
             case Phrase(words):
@@ -52,8 +52,8 @@ class _Size:
                 size = sum(self.of(part, depth + 1) for part in inner)
             case Repeat(item, least, most, line):
                 self._line = line or self._line
-                if max(least, most or 0) > MOST_REPEATS:
-                    raise GrammarError(f"a repeat can be at most {MOST_REPEATS}", line)
+                if max(least, most or 0) > MAX_REPEATS:
+                    raise GrammarError(f"a repeat can be at most {MAX_REPEATS}", line)
                 size = (self.of(item, depth + 1) + 1) * (least + 1 if most is None else most)
             case Counted(ways, least, most):
                 size = sum(self.of(way.said, depth + 1) for way in ways) * ((most or least) + 1)
@@ -147,7 +147,7 @@ class _Layout:
 
     def _reference(self, reference: Reference, source: int, target: int, cost: float) -> None:
         rule = reference.rule
-        if self._depth > MOST_DEPTH:
+        if self._depth > MAX_DEPTH:
             raise _too_deep(reference.line)
         if rule in self._open:
             entry, end = self._open[rule]
@@ -165,4 +165,4 @@ class _Layout:
 
 
 def _too_deep(line: int) -> GrammarError:
-    return GrammarError(f"rules and brackets can be nested at most {MOST_DEPTH} deep", line)
+    return GrammarError(f"rules and brackets can be nested at most {MAX_DEPTH} deep", line)

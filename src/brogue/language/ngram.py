@@ -14,7 +14,7 @@ from brogue.language import arpa
 from brogue.language.arpa import Grams
 from brogue.language.automaton import NO_BACKOFF, WordAutomaton
 from brogue.lexicon import Lexicon
-from brogue.ragged import Ragged, offsets_of
+from brogue.util.ragged import Ragged, offsets_of
 
 START, END, UNKNOWN = "<s>", "</s>", "<unk>"
 ROOT, ABSENT = 0, -1

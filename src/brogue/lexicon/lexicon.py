@@ -7,16 +7,16 @@ from typing import NamedTuple, Self
 from brogue.errors import BrogueError, some
 from brogue.lexicon import cmudict, g2p
 from brogue.lexicon.classes import ARPABET, without_stress
-from brogue.storage import storable
+from brogue.util.storage import storable
 
 
-@storable
+@storable("Pronunciation")
 class Pronunciation(NamedTuple):
     phones: tuple[str, ...]
     cost: float = 0.0  # negative natural log
 
 
-@storable
+@storable("Lexicon")
 @dataclass(frozen=True)
 class Lexicon:
     """Words and their phones. With `english`, CMUdict and then spelling rules fill the gaps."""

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from brogue.errors import BrogueError
-from brogue.files import FilePath, read_text
 from brogue.lexicon.classes import ARPABET, without_stress
 from brogue.lexicon.lexicon import Lexicon, Pronunciation
 from brogue.lexicon.text import folded
+from brogue.util.files import FilePath, read_text
 
 COMMENT = re.compile(r"^\s*;;;.*|(?:^|\s)#(?:\s.*|$)")
 VARIANT_NUMBER = re.compile(r"(?<=.)\(\d+\)$")

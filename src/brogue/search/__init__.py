@@ -1,6 +1,6 @@
 """Viterbi beam search over a graph, with exact N-best lists."""
 
 from brogue.search.path import Path
-from brogue.search.search import Search, Tuning
+from brogue.search.search import DecoderOptions, Search
 
-__all__ = ["Path", "Search", "Tuning"]
+__all__ = ["DecoderOptions", "Path", "Search"]

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from brogue.graph.graph import NO_WORD
+from brogue.search.graph.graph import NO_WORD
 from brogue.search.path import Path
-from brogue.storage import storable
+from brogue.util.storage import storable
 
 SUREST_ODDS = 10.0
 # For each piece of evidence: 1 if more of it means more doubt, -1 if less, 0 if either.
@@ -42,7 +42,7 @@ def evidence(path: Path, posterior: float, grammar_costs: Sequence[float]) -> np
     )
 
 
-@storable
+@storable("Calibration")
 @dataclass(frozen=True)
 class Calibration:
     """Logistic regression on the evidence. Until it is fitted it gives the posterior."""

@@ -1,18 +1,18 @@
 """The record that tokens leave behind, and the best distinct word strings in it.
 
 A link is either an event on one path (a word, a word boundary, entry into a state) or a merge:
-two paths met at a node, and the `rival` lost by `cost`. Links point only to earlier links.
+two paths met at a node, and the `competitor` lost by `cost`. Links point only to earlier links.
 Whatever follows a merge could follow either path, so no alternative within the beam is lost.
 """
 
 import numpy as np
 
-from brogue.compiled import kernel
-from brogue.graph.graph import NO_WORD
+from brogue.search.graph.graph import NO_WORD
+from brogue.util.compiled import kernel
 
 NO_LINK = -1
 BOUNDARY, UNMARKED = -1, -2  # any other mark is the tied state entered
-_FIELDS = ("previous", "rival", "word", "mark", "frame")
+_FIELDS = ("previous", "competitor", "word", "mark", "frame")
 LINK = np.dtype([*((name, "i4") for name in _FIELDS), ("cost", "f4")], align=True)
 
 
@@ -31,8 +31,8 @@ def prune(links: np.ndarray, ends: np.ndarray, beam: float) -> np.ndarray:
         if slack[index] < np.inf:
             count += 1
             slack[link.previous] = min(slack[link.previous], slack[index])
-            if link.rival != NO_LINK and slack[index] + link.cost < beam:
-                slack[link.rival] = min(slack[link.rival], slack[index] + link.cost)
+            if link.competitor != NO_LINK and slack[index] + link.cost < beam:
+                slack[link.competitor] = min(slack[link.competitor], slack[index] + link.cost)
 
     kept = np.empty(count, links.dtype)
     kept[0], numbers[0], count = links[0], 0, 1
@@ -40,13 +40,13 @@ def prune(links: np.ndarray, ends: np.ndarray, beam: float) -> np.ndarray:
         link = links[index]
         if slack[index] == np.inf:
             continue
-        if link.rival != NO_LINK and not slack[index] + link.cost < beam:
+        if link.competitor != NO_LINK and not slack[index] + link.cost < beam:
             numbers[index] = numbers[link.previous]
             continue
         kept[count] = link
         kept[count].previous = numbers[link.previous]
-        if link.rival != NO_LINK:
-            kept[count].rival = numbers[link.rival]
+        if link.competitor != NO_LINK:
+            kept[count].competitor = numbers[link.competitor]
         numbers[index] = count
         count += 1
     for index in range(len(ends)):
@@ -68,20 +68,20 @@ def best_strings(links: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray, 
     sizes[0], extra[0, 0], hashes[0, 0] = 1, 0, 1
     for index in range(1, len(links)):
         link = links[index]
-        rivals = 0 if link.rival == NO_LINK else sizes[link.rival]
+        competitors = 0 if link.competitor == NO_LINK else sizes[link.competitor]
         ours = theirs = size = 0
-        while size < most and (ours < sizes[link.previous] or theirs < rivals):
-            if theirs == rivals or (
+        while size < most and (ours < sizes[link.previous] or theirs < competitors):
+            if theirs == competitors or (
                 ours < sizes[link.previous]
-                and extra[link.previous, ours] <= extra[link.rival, theirs] + link.cost
+                and extra[link.previous, ours] <= extra[link.competitor, theirs] + link.cost
             ):
                 source, rank, margin = link.previous, ours, 0.0
                 ours += 1
             else:
-                source, rank, margin = link.rival, theirs, link.cost
+                source, rank, margin = link.competitor, theirs, link.cost
                 theirs += 1
             string = hashes[source, rank]
-            if link.rival == NO_LINK and link.word != NO_WORD:
+            if link.competitor == NO_LINK and link.word != NO_WORD:
                 string = (string ^ (string >> 29)) * 0x5851F42D4C957F2D + link.word + 1
             seen = False
             for earlier in range(size):
@@ -99,7 +99,7 @@ def best_strings(links: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray, 
     for path in range(sizes[last]):
         index, rank = last, path
         while index:
-            if links[index].rival == NO_LINK:
+            if links[index].competitor == NO_LINK:
                 events[count] = links[index]
                 events[count].cost += extra[index, rank]
                 count += 1

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brogue.graph.graph import NO_WORD
+from brogue.search.graph.graph import NO_WORD
 from brogue.search.lattice import BOUNDARY
 
 

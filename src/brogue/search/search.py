@@ -4,21 +4,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from brogue.graph import Graph
-from brogue.hmm.durations import Durations
+from brogue.acoustic.hmm.durations import Durations
+from brogue.search.graph import Graph
 from brogue.search.lattice import LINK, NO_LINK, UNMARKED, best_strings, prune
 from brogue.search.path import Path
 from brogue.search.viterbi import TOKEN, advance
-from brogue.storage import storable
+from brogue.util.storage import storable
 
-MOST_TOKENS = 400_000
+MAX_TOKENS = 400_000
 FIRST_LINKS = 1 << 15
-MOST_KEPT_LINKS = 1 << 18  # past this, a long recording keeps only closer alternatives
+MAX_KEPT_LINKS = 1 << 18  # past this, a long recording keeps only closer alternatives
 
 
-@storable
+@storable("Tuning")
 @dataclass(frozen=True)
-class Tuning:
+class DecoderOptions:
     """Costs and beams are in the units of a grammar's weights: negative natural logs."""
 
     acoustic_scale: float = 1 / 12
@@ -36,7 +36,7 @@ class Search:
         self,
         graph: Graph,
         durations: Durations,
-        tuning: Tuning,
+        options: DecoderOptions,
         *,
         start: int = 0,
         states: np.ndarray | None = None,
@@ -46,17 +46,17 @@ class Search:
         self.frames = 0
         self.arcs_visited = 0
         self.ceiling = 0.0  # the scaled score of the best state in each frame, summed
-        self._graph, self._tuning, self._traces_states = graph, tuning, traces_states
-        scale = np.float32(tuning.duration_scale)
+        self._graph, self._options, self._traces_states = graph, options, traces_states
+        scale = np.float32(options.duration_scale)
         self._durations = (scale * durations.stay, scale * durations.leave)
         self._columns = np.arange(len(durations.stay), dtype=np.int32)
         if states is not None:
             self._columns[:] = len(states)  # a column of infinite costs follows the scores
             self._columns[states] = np.arange(len(states))
         self._width = int(self._columns.max()) + 1
-        self._lattice_beam = float(tuning.lattice_beam)
+        self._lattice_beam = float(options.lattice_beam)
         self._slots = np.empty(graph.node_count, np.int32)  # checked when read, so never cleared
-        self._tokens = np.empty(min(2 * graph.node_count, MOST_TOKENS), TOKEN)
+        self._tokens = np.empty(min(2 * graph.node_count, MAX_TOKENS), TOKEN)
         self._tokens[0], self._active = (0.0, graph.starts[start], -1, 0, 0), 1
         self._links = np.empty(FIRST_LINKS, LINK)
         self._links[0], self._linked = (NO_LINK, NO_LINK, -1, UNMARKED, 0, 0.0), 1
@@ -66,8 +66,8 @@ class Search:
         costs = np.empty((len(scores), self._width), np.float32)
         np.subtract(best, scores, out=costs[:, : scores.shape[1]])
         costs[:, scores.shape[1] :] = np.inf
-        costs *= np.float32(self._tuning.acoustic_scale)
-        self.ceiling += self._tuning.acoustic_scale * float(best.sum())
+        costs *= np.float32(self._options.acoustic_scale)
+        self.ceiling += self._options.acoustic_scale * float(best.sum())
         while len(costs) and self._active:
             done, self._active, self._linked, visited = self._step(costs, self._tokens)
             self.frames += done
@@ -113,12 +113,12 @@ class Search:
     def _step(
         self, costs: np.ndarray, tokens: np.ndarray, beam: float | None = None
     ) -> tuple[int, int, int, int]:
-        graph, tuning = self._graph, self._tuning
-        most = MOST_TOKENS if beam else tuning.max_active
+        graph, options = self._graph, self._options
+        most = MAX_TOKENS if beam else options.max_active
         return advance(
             (graph.first_arc, graph.arcs, graph.junctions, graph.levels),
             self._durations,
-            (float(beam or tuning.beam), most, self._lattice_beam),
+            (float(beam or options.beam), most, self._lattice_beam),
             costs,
             self._columns,
             self.frames,
@@ -135,7 +135,7 @@ class Search:
         ends = self._tokens["link"][: self._active].copy()
         kept = prune(self._links[: self._linked], ends, self._lattice_beam)
         self._tokens["link"][: self._active] = ends
-        if len(kept) > MOST_KEPT_LINKS:
+        if len(kept) > MAX_KEPT_LINKS:
             self._lattice_beam /= 2
         if 4 * len(kept) > self._linked:
             self._links = np.empty(2 * len(self._links), LINK)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from brogue.compiled import kernel
-from brogue.graph.graph import NO_WORD
+from brogue.search.graph.graph import NO_WORD
 from brogue.search.lattice import BOUNDARY, NO_LINK, UNMARKED
+from brogue.util.compiled import kernel
 
 TOKEN = np.dtype(
     [("cost", "f8"), ("node", "i4"), ("state", "i4"), ("link", "i4"), ("age", "i4")], align=True
@@ -92,16 +92,16 @@ def advance(
                         mark = state
                     if mark != UNMARKED or word != NO_WORD:
                         new = links[linked]
-                        new.previous, new.rival, new.word, new.mark = link, NO_LINK, word, mark
+                        new.previous, new.competitor, new.word, new.mark = link, NO_LINK, word, mark
                         new.frame, new.cost = first_frame + frame, cost
                         link, linked = linked, linked + 1
-                    rival, margin = link, abs(cost - holder.cost)
+                    competitor, margin = link, abs(cost - holder.cost)
                     if cost < holder.cost:
-                        rival = holder.link
+                        competitor = holder.link
                         holder.cost, holder.link, holder.age = cost, link, age
-                    if margin < lattice_beam and rival != holder.link:
+                    if margin < lattice_beam and competitor != holder.link:
                         new = links[linked]
-                        new.previous, new.rival, new.cost = holder.link, rival, margin
+                        new.previous, new.competitor, new.cost = holder.link, competitor, margin
                         holder.link, linked = linked, linked + 1
 
         # Past the last frame the cutoff is infinite, and only the end of the graph matters.

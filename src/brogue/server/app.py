@@ -13,12 +13,12 @@ from starlette.requests import HTTPConnection, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route, WebSocketRoute
 
+from brogue.recognition.turns import SAMPLE
 from brogue.server.access import Access
 from brogue.server.refusal import INVALID, Refusal
 from brogue.server.service import Service
 from brogue.server.transcriptions import list_models, transcribe
 from brogue.server.websocket import take_call
-from brogue.turns import SAMPLE
 
 Endpoint = Callable[[Any], Awaitable[Any]]
 

@@ -4,12 +4,12 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-from brogue.result import Result
+from brogue.recognition.result import Result
+from brogue.recognition.turns import SAMPLE_BYTES, Turns
 from brogue.server import vosk
-from brogue.server.limits import MOST_EMPTY_MESSAGES
+from brogue.server.limits import MAX_EMPTY_MESSAGES
 from brogue.server.refusal import INVALID, TOO_LARGE, Refusal, blaming, validated
 from brogue.server.service import Service
-from brogue.turns import SAMPLE_BYTES, Turns
 
 # A long message goes to the threads in slices, so that other calls get their turn in between.
 SLICE_SECONDS = 1
@@ -17,7 +17,7 @@ SLICE_SECONDS = 1
 
 class Call:
     def __init__(self, service: Service) -> None:
-        self._service, self._lane = service, service.calls
+        self._service, self._pool = service, service.calls
         self._config = vosk.Config()
         self._engine = service.engines.default
         self._seconds = 0.0  # of audio
@@ -55,14 +55,14 @@ class Call:
         self._count_message()
         arrival = time.perf_counter()
         results = await self._recognize_gathered()
-        results.append(await self._lane.run(self._turns.finish))
+        results.append(await self._pool.run(self._turns.finish))
         self._note_progress()
         return self._reply(results, arrival)
 
     def _count_message(self) -> None:
         self._empty_messages += 1
-        if self._empty_messages > MOST_EMPTY_MESSAGES:
-            message = f"{MOST_EMPTY_MESSAGES} messages in a row held next to no audio: send frames"
+        if self._empty_messages > MAX_EMPTY_MESSAGES:
+            message = f"{MAX_EMPTY_MESSAGES} messages in a row held next to no audio: send frames"
             raise Refusal(INVALID, message)
 
     def _restart(self) -> None:
@@ -74,10 +74,10 @@ class Call:
 
     async def _recognize_gathered(self) -> list[Result]:
         pcm, self._gathered = self._gathered, b""
-        self._lane.audio_seconds.inc(len(pcm) / self._bytes_per_second)
+        self._pool.audio_seconds.inc(len(pcm) / self._bytes_per_second)
         results, size = [], SLICE_SECONDS * self._bytes_per_second
         for start in range(0, len(pcm), size):
-            results += await self._lane.run(self._feed, pcm[start : start + size])
+            results += await self._pool.run(self._feed, pcm[start : start + size])
         return results
 
     def _feed(self, pcm: bytes) -> list[Result]:
@@ -91,5 +91,5 @@ class Call:
 
     def _reply(self, results: list[Result], arrival: float) -> str:
         for result in results:
-            self._lane.count(result, time.perf_counter() - arrival)
+            self._pool.count(result, time.perf_counter() - arrival)
         return vosk.result_reply(vosk.as_one(results), self._config)

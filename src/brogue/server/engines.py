@@ -8,18 +8,18 @@ from functools import cached_property, partial
 
 from anyio import CapacityLimiter, to_process, to_thread
 
-from brogue.engine import Engine
 from brogue.errors import BrogueError
 from brogue.language.builtins import BUILTINS, is_builtin
 from brogue.language.grammar import load_grammar
 from brogue.model import Ensemble, Model
-from brogue.recognizer import Recognizer
-from brogue.server.limits import MOST_PHRASE_CHARACTERS
+from brogue.recognition.engine import Engine
+from brogue.recognition.recognizer import Recognizer
+from brogue.server.limits import MAX_PHRASE_CHARACTERS
 
 Choice = str | tuple[str, ...]  # a builtin, or phrases
 
-MOST_KEPT = 32
-MOST_KEPT_CHARACTERS = 2 * MOST_PHRASE_CHARACTERS  # a graph grows with its phrases
+MAX_KEPT = 32
+MAX_KEPT_CHARACTERS = 2 * MAX_PHRASE_CHARACTERS  # a graph grows with its phrases
 # Compiling is mostly Python, which would keep the interpreter from every live call.
 # Phrase lists longer than this compile in another process.
 SMALL_CHARACTERS = 1000
@@ -59,7 +59,7 @@ class Engines:
         return await asyncio.shield(self._kept[choice])
 
     def _evict(self) -> None:
-        while len(self._kept) > MOST_KEPT or sum(map(_size, self._kept)) > MOST_KEPT_CHARACTERS:
+        while len(self._kept) > MAX_KEPT or sum(map(_size, self._kept)) > MAX_KEPT_CHARACTERS:
             self._kept.popitem(last=False)
 
     def _forget_failure(self, choice: Choice, task: asyncio.Task[Engine]) -> None:
@@ -83,9 +83,9 @@ def _check(choice: Choice) -> None:
     # `Recognizer` would take any other string for the path of a file.
     if isinstance(choice, str) and not is_builtin(choice):
         raise BrogueError(f"the grammar must be a builtin: {', '.join(BUILTINS)}")
-    if _size(choice) > MOST_PHRASE_CHARACTERS:
+    if _size(choice) > MAX_PHRASE_CHARACTERS:
         raise BrogueError(
-            f"a phrase list may hold {MOST_PHRASE_CHARACTERS} characters: "
+            f"a phrase list may hold {MAX_PHRASE_CHARACTERS} characters: "
             "start the server with a longer one as its --grammar"
         )
 

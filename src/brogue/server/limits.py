@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 MEGABYTE = 1 << 20
-MOST_MESSAGE_BYTES = 4 * MEGABYTE
-MOST_PHRASE_CHARACTERS = MEGABYTE
-MOST_FORM_FIELDS = 1000
+MAX_MESSAGE_BYTES = 4 * MEGABYTE
+MAX_PHRASE_CHARACTERS = MEGABYTE
+MAX_FORM_FIELDS = 1000
 # In a row, with under a step of audio between them all. Each would delay every other call a little.
-MOST_EMPTY_MESSAGES = 1000
+MAX_EMPTY_MESSAGES = 1000
 
 
 @dataclass(frozen=True)

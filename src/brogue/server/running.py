@@ -11,12 +11,12 @@ from types import FrameType
 import uvicorn
 
 from brogue.errors import BrogueError
-from brogue.files import reason
-from brogue.parallel.blas import one_blas_thread
 from brogue.server.access import Access
 from brogue.server.app import create_app
-from brogue.server.limits import MOST_MESSAGE_BYTES
+from brogue.server.limits import MAX_MESSAGE_BYTES
 from brogue.server.service import Service
+from brogue.util.files import reason
+from brogue.util.parallel.blas import one_blas_thread
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +47,7 @@ class Server(uvicorn.Server):
             lifespan="off",
             log_config=None,
             log_level="warning",  # below this it logs addresses, which may hold the key
-            ws_max_size=MOST_MESSAGE_BYTES,
+            ws_max_size=MAX_MESSAGE_BYTES,
             ws_ping_interval=None,  # Asterisk reads, and so answers, only while it sends audio
             ws_per_message_deflate=False,
             timeout_graceful_shutdown=1,

@@ -1,13 +1,13 @@
 """What every connection shares."""
 
-from brogue.parallel import cores
-from brogue.recognizer import Recognizer
+from brogue.recognition.recognizer import Recognizer
+from brogue.recognition.turns import warm_up
 from brogue.server.engines import Engines
-from brogue.server.lane import Lane
 from brogue.server.limits import Limits
 from brogue.server.metrics import Metrics
+from brogue.server.pool import WorkerPool
 from brogue.server.refusal import Refusal
-from brogue.turns import warm_up
+from brogue.util.parallel import cores
 
 
 class Service:
@@ -15,8 +15,8 @@ class Service:
         self.limits = limits
         self.metrics = Metrics()
         self.engines = Engines(recognizer)
-        self.calls = Lane("call", limits.calls, cores(), self.metrics)
-        self.uploads = Lane("upload", limits.uploads, max(cores() // 2, 1), self.metrics)
+        self.calls = WorkerPool("call", limits.calls, cores(), self.metrics)
+        self.uploads = WorkerPool("upload", limits.uploads, max(cores() // 2, 1), self.metrics)
         warm_up(recognizer.engine)
 
     @property

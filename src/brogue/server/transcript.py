@@ -6,9 +6,9 @@ import math
 from collections.abc import Collection
 from dataclasses import asdict, dataclass
 
-from brogue.result import Result
+from brogue.recognition.result import Result
 
-LEAST_CONFIDENCE = 1e-9  # JSON cannot hold the log of 0
+MIN_CONFIDENCE = 1e-9  # JSON cannot hold the log of 0
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Transcript:
             "start": result.words[0].start,
             "end": result.words[-1].end,
             "text": result.text,
-            "avg_logprob": math.log(max(result.confidence, LEAST_CONFIDENCE)) / len(result.words),
+            "avg_logprob": math.log(max(result.confidence, MIN_CONFIDENCE)) / len(result.words),
             # These mean nothing here, but typed clients require them.
             "tokens": [],
             "temperature": 0.0,

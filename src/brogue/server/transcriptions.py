@@ -35,8 +35,8 @@ class Options(BaseModel):
 
 
 async def transcribe(service: Service, request: Request) -> Response:
-    lane = service.uploads
-    with lane.place():
+    pool = service.uploads
+    with pool.place():
         form, recording = await read_upload(request, service.limits)
         arrival = time.perf_counter()
         options = validated(Options, _fields(form))
@@ -45,9 +45,9 @@ async def transcribe(service: Service, request: Request) -> Response:
         with blaming("file"):
             rate, longest = engine.front_end.sample_rate, service.limits.upload_seconds
             blocks = audio.blocks(recording, rate, max_seconds=longest)
-            result, seconds, _ = await lane.run(engine.hear, blocks)
-    lane.audio_seconds.inc(seconds)
-    lane.count(result, time.perf_counter() - arrival)
+            result, seconds, _ = await pool.run(engine.hear, blocks)
+    pool.audio_seconds.inc(seconds)
+    pool.count(result, time.perf_counter() - arrival)
     response = _respond(Transcript(result, seconds), options)
     response.headers["Brogue-Status"] = result.status
     response.headers["Brogue-Confidence"] = f"{result.confidence:.4f}"

@@ -8,7 +8,7 @@ from starlette.datastructures import FormData, UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import ClientDisconnect, Request
 
-from brogue.server.limits import MEGABYTE, MOST_FORM_FIELDS, Limits
+from brogue.server.limits import MAX_FORM_FIELDS, MEGABYTE, Limits
 from brogue.server.refusal import INVALID, TIMED_OUT, TOO_LARGE, Refusal
 
 FORM_BYTES = 1 << 16  # allowed for the form around the file
@@ -30,7 +30,7 @@ async def _read_form(request: Request, limits: Limits) -> FormData:
     if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
         raise Refusal(INVALID, "send the recording as multipart/form-data")
     body = _body(request, limits)
-    parser = MultiPartParser(request.headers, body, max_files=1, max_fields=MOST_FORM_FIELDS)
+    parser = MultiPartParser(request.headers, body, max_files=1, max_fields=MAX_FORM_FIELDS)
     parser.spool_max_size = 0  # never roll over into a temporary file
     try:
         async with asyncio.timeout(limits.idle_seconds):

@@ -7,10 +7,10 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field
 
 from brogue.lexicon.numbers import DIGIT_WORDS
-from brogue.result import Alternative, Result, Word
+from brogue.recognition.result import Alternative, Result, Word
+from brogue.recognition.stream import Timeouts
 from brogue.server.engines import Choice
 from brogue.server.refusal import INVALID, Refusal
-from brogue.stream import Timeouts
 
 COMMANDS = ("config", "reset", "eof")
 Seconds = Annotated[float, Field(gt=0)]

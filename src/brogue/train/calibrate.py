@@ -12,21 +12,21 @@ from itertools import chain
 import numpy as np
 
 from brogue.corpus import Utterance, vocabulary_of
-from brogue.decoder import Decoder, Decoding
-from brogue.estimate.alignment import forced_paths
-from brogue.graph.graph import NO_WORD
 from brogue.language.automaton import WordAutomaton
 from brogue.language.grammar import Grammar
 from brogue.model import Model
-from brogue.parallel import each
-from brogue.ragged import Ragged
+from brogue.recognition.decoder import Decoder, Decoding
+from brogue.recognition.verdict import candidates
 from brogue.search.confidence import DOUBTS, Calibration
+from brogue.search.graph.graph import NO_WORD
 from brogue.train.augment import add_noise, change_speed
-from brogue.verdict import candidates
+from brogue.train.estimate.alignment import forced_paths
+from brogue.util.parallel import each
+from brogue.util.ragged import Ragged
 
 CLIPS = 100
 BIAS_CLIPS = 40  # enough to fit one number
-MOST_WORDS = 8  # in a clip; longer utterances are cut
+MAX_WORDS = 8  # in a clip; longer utterances are cut
 LIST_WORDS = 12
 OUTSIDER_WEIGHT = 0.3  # most callers do give an answer
 RIDGE = 0.05
@@ -139,7 +139,7 @@ def _excerpt(
 ) -> tuple[np.ndarray, tuple[str, ...]]:
     rate = model.front_end.sample_rate
     samples = utterance.samples(rate)
-    if len(utterance.words) <= MOST_WORDS:
+    if len(utterance.words) <= MAX_WORDS:
         return samples, utterance.words
     (path,) = forced_paths(model, Ragged.from_rows([model.front_end(samples)]), [utterance.words])
     if path is None:
@@ -148,7 +148,7 @@ def _excerpt(
     times = model.seconds(
         path.segments.start[spoken], path.segments.end[spoken], utterance.duration
     )
-    count = rng.integers(1, MOST_WORDS + 1)
+    count = rng.integers(1, MAX_WORDS + 1)
     first = rng.integers(len(times) - count + 1)
     start, end = int(times[first, 0] * rate), int(times[first + count - 1, 1] * rate)
     return samples[start:end], utterance.words[first : first + count]

@@ -8,10 +8,10 @@ from typing import Self
 import numpy as np
 
 from brogue.corpus import Utterance, shards
-from brogue.parallel import each
-from brogue.ragged import Ragged
 from brogue.train.augment import RATE
-from brogue.workspace import Workspace, identity
+from brogue.train.workspace import Workspace, identity
+from brogue.util.parallel import each
+from brogue.util.ragged import Ragged
 
 SHARD_SECONDS = 1200
 

@@ -4,19 +4,19 @@ import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from brogue.files import read_text
 from brogue.language.expansion import Expansion, GrammarError, Phrase, Rules, choice
 from brogue.language.formats.pieces import phrase
+from brogue.util.files import read_text
 
-MOST_BYTES = 32 << 20
+MAX_BYTES = 32 << 20
 LEADING_COMMENTS = re.compile(r"(?:\s+|//[^\n]*|/\*.*?\*/)*+", re.DOTALL)
 JSGF_START = re.compile(r"#JSGF|grammar\s+\S+\s*;|(public\s+)?<[^<>\s]+>\s*=", re.IGNORECASE)
 
 
 def read_rules(path: Path) -> Rules:
     """The file's first characters say which format it has. The parsers load only when needed."""
-    if path.stat().st_size > MOST_BYTES:
-        raise GrammarError(f"a grammar file can be at most {MOST_BYTES >> 20} MB")
+    if path.stat().st_size > MAX_BYTES:
+        raise GrammarError(f"a grammar file can be at most {MAX_BYTES >> 20} MB")
     text = read_text(path)
     start = LEADING_COMMENTS.sub("", text, count=1)
     if start[:5].upper() == "#ABNF" or path.suffix.lower() == ".abnf":

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from brogue.acoustic.hmm.tree import ContextTree
 from brogue.acoustic.mixtures import Mixtures
-from brogue.hmm.tree import ContextTree
 from brogue.model import Model
 
 BACKGROUND = "<speech>"

@@ -6,21 +6,21 @@ from functools import partial
 
 import numpy as np
 
-from brogue.corpus import Utterance
-from brogue.estimate.projection import Scatter, lda, mllt
-from brogue.estimate.shard import Shard, split_corpus
-from brogue.features.base import spliced
-from brogue.features.lpc import (
+from brogue.acoustic.features.base import spliced
+from brogue.acoustic.features.lpc import (
     CEPSTRA,
     LpcCepstra,
     PerceptualCepstra,
     speech_weights,
 )
-from brogue.parallel import each, total
-from brogue.ragged import Ragged
+from brogue.corpus import Utterance
 from brogue.train.checks import check_sample_rate
 from brogue.train.digits.settings import Settings
-from brogue.workspace import Workspace, identity
+from brogue.train.estimate.projection import Scatter, lda, mllt
+from brogue.train.estimate.shard import Shard, split_corpus
+from brogue.train.workspace import Workspace, identity
+from brogue.util.parallel import each, total
+from brogue.util.ragged import Ragged
 
 SAMPLE_UTTERANCES = 400  # plenty to estimate two dozen numbers from
 

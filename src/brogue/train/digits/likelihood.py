@@ -7,22 +7,22 @@ from typing import cast
 
 import numpy as np
 
+from brogue.acoustic.features.lpc import CEPSTRA, LpcCepstra, PerceptualCepstra
+from brogue.acoustic.hmm.context import SILENCE
+from brogue.acoustic.hmm.durations import Durations
 from brogue.acoustic.mixtures import Mixtures
 from brogue.errors import BrogueError, some
-from brogue.estimate.alignment import Alignment, align_evenly
-from brogue.estimate.shard import Shard, gather, realign
-from brogue.estimate.stats import Stats, accumulate
-from brogue.estimate.update import estimate_durations, reestimate, split
-from brogue.features.lpc import CEPSTRA, LpcCepstra, PerceptualCepstra
-from brogue.hmm.context import SILENCE
-from brogue.hmm.durations import Durations
 from brogue.model import Model
-from brogue.parallel import total
-from brogue.ragged import Ragged, offsets_of
 from brogue.train.digits import units
 from brogue.train.digits.front_end import fit_projection, projected
 from brogue.train.digits.settings import Settings
-from brogue.workspace import Workspace
+from brogue.train.estimate.alignment import Alignment, align_evenly
+from brogue.train.estimate.shard import Shard, gather, realign
+from brogue.train.estimate.stats import Stats, accumulate
+from brogue.train.estimate.update import estimate_durations, reestimate, split
+from brogue.train.workspace import Workspace
+from brogue.util.parallel import total
+from brogue.util.ragged import Ragged, offsets_of
 
 MIXTURE_STEP = 4
 SILENCE_GAUSSIANS = 32
@@ -69,7 +69,7 @@ def _flat_start(corpus: Sequence[Shard], front_end: LpcCepstra, settings: Settin
     lexicon, tree = units.word_units(vocabulary)
     flat = Mixtures.flat(tree.state_count, front_end.dimension)
     durations = Durations.neutral(tree.state_count)
-    model = Model(front_end, tree, durations, flat, lexicon, settings.tuning)
+    model = Model(front_end, tree, durations, flat, lexicon, settings.decoder_options)
     stats = total(partial(_even_stats, model), corpus)
     if unheard := units.words_of_states(tree, np.flatnonzero(stats.state_occupancy == 0)):
         raise BrogueError(

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from brogue.search import Tuning
-from brogue.storage import storable
+from brogue.search import DecoderOptions
+from brogue.util.storage import storable
 
-TUNING = Tuning(duration_scale=0.15, word_cost=6.0, beam=18.0)
+DECODER_OPTIONS = DecoderOptions(duration_scale=0.15, word_cost=6.0, beam=18.0)
 
 
-@storable
+@storable("Settings")
 @dataclass(frozen=True)
 class Settings:
     """The defaults make a universal model: twice one accent's Gaussians in heads and tails."""
@@ -22,4 +22,4 @@ class Settings:
     # then looks like speech, so a silent caller never times out.
     trains_silence: bool = False
     perceptual: bool = False  # projected PLP cepstra in place of the paper's LPC cepstra
-    tuning: Tuning = TUNING
+    decoder_options: DecoderOptions = DECODER_OPTIONS

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from brogue.acoustic.mixtures import Mixtures
-from brogue.estimate.alignment import Alignment
-from brogue.estimate.shard import Shard, gather
-from brogue.estimate.update import reestimate, split
-from brogue.ragged import Ragged
+from brogue.train.estimate.alignment import Alignment
+from brogue.train.estimate.shard import Shard, gather
+from brogue.train.estimate.update import reestimate, split
+from brogue.util.ragged import Ragged
 
 PASSES = 3  # of re-estimation after each doubling
 

@@ -4,21 +4,21 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from brogue.acoustic.features.lpc import LpcCepstra
 from brogue.corpus import Utterance, vocabulary_of
 from brogue.errors import BrogueError, some
-from brogue.estimate.shard import prepare, realign, unaligned
-from brogue.features.lpc import LpcCepstra
 from brogue.model import Model
 from brogue.train.checks import check_has_words, corpus_facts, report_unaligned
 from brogue.train.digits.front_end import fit_front_end
 from brogue.train.digits.likelihood import train_by_likelihood
+from brogue.train.digits.mce import train_by_string_error
 from brogue.train.digits.settings import Settings
-from brogue.train.digits.string_error import train_by_string_error
-from brogue.workspace import Workspace, identity
+from brogue.train.estimate.shard import prepare, realign, unaligned
+from brogue.train.workspace import Workspace, identity
 
 KIND = "head-body-tail word models"
-MOST_WORDS = 100
-LEAST_EXAMPLES = 3
+MAX_WORDS = 100
+MIN_EXAMPLES = 3
 
 
 def train_digits(
@@ -50,7 +50,7 @@ def train_stages(
 def _rare_words(utterances: Sequence[Utterance]) -> set[str]:
     """The words that are said too seldom to train."""
     counts = Counter(word for utterance in utterances for word in utterance.words)
-    return {word for word, count in counts.items() if count < LEAST_EXAMPLES}
+    return {word for word, count in counts.items() if count < MIN_EXAMPLES}
 
 
 def without_rare_words(utterances: Sequence[Utterance]) -> list[Utterance]:
@@ -63,14 +63,14 @@ def without_rare_words(utterances: Sequence[Utterance]) -> list[Utterance]:
 def check_vocabulary(utterances: Sequence[Utterance]) -> None:
     check_has_words(utterances)
     vocabulary = vocabulary_of(utterances)
-    if len(vocabulary) > MOST_WORDS:
+    if len(vocabulary) > MAX_WORDS:
         raise BrogueError(
             f"the transcripts hold {len(vocabulary)} different words, and whole-word models suit "
-            f"at most {MOST_WORDS}: use `brogue train phones`"
+            f"at most {MAX_WORDS}: use `brogue train phones`"
         )
     if rare := _rare_words(utterances):
         first = next(one.origin for one in utterances if rare.intersection(one.words))
         raise BrogueError(
             f"too little data for {some(sorted(rare))} (first at {first}): record each word at "
-            f"least {LEAST_EXAMPLES} times, or correct the transcripts"
+            f"least {MIN_EXAMPLES} times, or correct the transcripts"
         )

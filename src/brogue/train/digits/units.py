@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from brogue.estimate.shard import Shard
-from brogue.hmm.context import CENTRE, LEFT, NOTHING, RIGHT, SILENCE
-from brogue.hmm.tree import Branch, ContextTree, Node, Question
+from brogue.acoustic.hmm.context import CENTRE, LEFT, NOTHING, RIGHT, SILENCE
+from brogue.acoustic.hmm.tree import Branch, ContextTree, Node, Question
 from brogue.lexicon import Lexicon, Pronunciation
 from brogue.model import Model
+from brogue.train.estimate.shard import Shard
 
 STATES = {"head": 3, "body": 4, "tail": 3}
 # The states that border on the neighbouring word. The others sound the same in any context.

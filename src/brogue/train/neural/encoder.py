@@ -10,9 +10,9 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 
+from brogue.acoustic.features.logmel import BANDS
 from brogue.acoustic.network import CHUNK, PAST_CHUNKS, STRIDE
 from brogue.errors import BrogueError
-from brogue.features.logmel import BANDS
 
 HEAD_WIDTH = 64
 WHISPER_BANDS = 80

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from brogue.acoustic.features.logmel import BANDS, LogMel
 from brogue.acoustic.network import OVERLAP, end_padding, silence
 from brogue.corpus import Utterance
-from brogue.features.logmel import BANDS, LogMel
 from brogue.train import augment
 from brogue.train.recordings import Recordings
 from brogue.train.sounds import not_speech
-from brogue.workspace import Workspace
+from brogue.train.workspace import Workspace
 
-MOST_JOINED = 9  # words
+MAX_JOINED = 9  # words
 JOINED_WORD_SECONDS = 0.7  # with its pause
 ALONE_SHARE = 0.3  # of the draws from words to be joined
 GATED_SHARE = 0.35  # of single words: cut down to their loud part, as a voice detector may
@@ -74,7 +74,7 @@ class Examples:
             # About half the words after the first are in its voice.
             voice = chances * (self._speakers[number] == self._speakers[number][picks[0]])
             mixed = (chances + voice / voice.sum()) / 2
-            picks = np.r_[picks, rng.choice(len(chances), rng.integers(MOST_JOINED), p=mixed)]
+            picks = np.r_[picks, rng.choice(len(chances), rng.integers(MAX_JOINED), p=mixed)]
         clips = [self._audio[number][pick] for pick in picks]
         words = tuple(word for pick in picks for word in source.utterances[pick].words)
         return augment.string_together(clips, rng) if source.joined else _cut(clips[0], rng), words
@@ -86,7 +86,7 @@ def padded(features: np.ndarray) -> np.ndarray:
 
 def _usual_seconds(source: Source) -> float:
     if source.joined:
-        return (1 + (1 - ALONE_SHARE) * (MOST_JOINED - 1) / 2) * JOINED_WORD_SECONDS
+        return (1 + (1 - ALONE_SHARE) * (MAX_JOINED - 1) / 2) * JOINED_WORD_SECONDS
     return float(np.mean([utterance.duration for utterance in source.utterances]))
 
 

@@ -11,8 +11,8 @@ import onnx
 import torch
 from onnx import TensorProto, helper, numpy_helper
 
+from brogue.acoustic.features.logmel import BANDS
 from brogue.acoustic.network import CHUNK, PAST_CHUNKS, Network
-from brogue.features.logmel import BANDS
 from brogue.train.neural.encoder import FINE_LAYERS, HEAD_WIDTH, Encoder
 
 # Without VNNI, x86 adds two byte products in 16 bits. Weights within this cannot overflow that.

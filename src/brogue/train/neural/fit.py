@@ -12,10 +12,10 @@ import torch
 from torch import Tensor
 
 from brogue.acoustic.network import CHUNK, POSITION_CHUNKS
-from brogue.files import replacing_from_memory
-from brogue.parallel import each
 from brogue.train.neural.encoder import Encoder
 from brogue.train.neural.examples import Example, Examples
+from brogue.util.files import replacing_from_memory
+from brogue.util.parallel import each
 
 log = logging.getLogger(__name__)
 

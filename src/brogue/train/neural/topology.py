@@ -4,17 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from brogue.features.logmel import LogMel
-from brogue.hmm.context import RIGHT, SILENCE
-from brogue.hmm.durations import Durations
-from brogue.hmm.tree import Branch, ContextTree, Node, Question
+from brogue.acoustic.features.logmel import LogMel
+from brogue.acoustic.hmm.context import RIGHT, SILENCE
+from brogue.acoustic.hmm.durations import Durations
+from brogue.acoustic.hmm.tree import Branch, ContextTree, Node, Question
 from brogue.lexicon import Lexicon
 from brogue.model import Model
-from brogue.search import Tuning
+from brogue.search import DecoderOptions
 from brogue.train.neural.encoder import Encoder
 from brogue.train.neural.export import export
 
-TUNING = Tuning(
+DECODER_OPTIONS = DecoderOptions(
     acoustic_scale=1.0,
     duration_scale=1.0,
     silence_cost=0.1,
@@ -36,7 +36,9 @@ def neural_model(encoder: Encoder, lexicon: Lexicon) -> Model:
     stay[-2:] = BLANK_COST
     blank = len(phones)
     network = export(encoder, [blank, *range(len(phones)), blank, blank], BLANK_PENALTY)
-    return Model(LogMel(), tree, Durations(stay, np.zeros_like(stay)), network, lexicon, TUNING)
+    return Model(
+        LogMel(), tree, Durations(stay, np.zeros_like(stay)), network, lexicon, DECODER_OPTIONS
+    )
 
 
 def _tree(phones: Sequence[str]) -> ContextTree:

@@ -16,7 +16,7 @@ from brogue.train.neural.examples import Examples, Source
 from brogue.train.neural.fit import Schedule, fit
 from brogue.train.neural.losses import PhoneLoss
 from brogue.train.neural.topology import neural_model
-from brogue.workspace import Workspace, identity
+from brogue.train.workspace import Workspace, identity
 
 LONGEST_SECONDS = 120  # attention over a training clip takes memory by the square of its length
 EPOCHS = 12

@@ -6,15 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from brogue.audio import native_rate
-from brogue.corpus import Utterance, shards
-from brogue.errors import BrogueError
-from brogue.estimate.projection import Scatter, lda, mllt
-from brogue.estimate.shard import Shard, prepare
-from brogue.estimate.warping import fit_voice
-from brogue.features.base import FRAMES_PER_SECOND, REACH, spliced
-from brogue.features.mel import CEPSTRA
-from brogue.features.mfcc import (
+from brogue.acoustic.features.base import FRAMES_PER_SECOND, REACH, spliced
+from brogue.acoustic.features.mel import CEPSTRA
+from brogue.acoustic.features.mfcc import (
     POWER,
     SPLICED,
     STATICS,
@@ -22,10 +16,16 @@ from brogue.features.mfcc import (
     Sound,
     speech_weights,
 )
-from brogue.parallel import each, total
+from brogue.audio import native_rate
+from brogue.corpus import Utterance, shards
+from brogue.errors import BrogueError
+from brogue.train.estimate.projection import Scatter, lda, mllt
+from brogue.train.estimate.shard import Shard, prepare
+from brogue.train.estimate.warping import fit_voice
 from brogue.train.phones.settings import Settings
 from brogue.train.phones.stage import ProjectedShard, Stage
-from brogue.workspace import Workspace
+from brogue.train.workspace import Workspace
+from brogue.util.parallel import each, total
 
 DIMENSION = 40
 SAMPLE_UTTERANCES = 300

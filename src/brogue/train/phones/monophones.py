@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from brogue.acoustic.features.mfcc import Mfcc
+from brogue.acoustic.hmm.context import SILENCE
+from brogue.acoustic.hmm.durations import Durations
+from brogue.acoustic.hmm.tree import ContextTree
 from brogue.acoustic.mixtures import Mixtures
-from brogue.estimate.alignment import align_evenly
-from brogue.estimate.shard import Shard
-from brogue.estimate.update import split
-from brogue.features.mfcc import Mfcc
-from brogue.hmm.context import SILENCE
-from brogue.hmm.durations import Durations
-from brogue.hmm.tree import ContextTree
 from brogue.lexicon import Lexicon
 from brogue.model import Model
+from brogue.train.estimate.alignment import align_evenly
+from brogue.train.estimate.shard import Shard
+from brogue.train.estimate.update import split
 from brogue.train.phones.settings import TRAINING_TUNING, supported
 from brogue.train.phones.stage import Stage
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from brogue.search import Tuning
+from brogue.search import DecoderOptions
 
 # Until the variances are smoothed, scores spread wider and so count for less.
-TRAINING_TUNING = Tuning(1 / 19, duration_scale=0.3, word_cost=1.0, max_active=3500)
-TUNING = Tuning(
+TRAINING_TUNING = DecoderOptions(1 / 19, duration_scale=0.3, word_cost=1.0, max_active=3500)
+DECODER_OPTIONS = DecoderOptions(
     acoustic_scale=1 / 16,
     duration_scale=0.3,
     word_cost=1.3,
@@ -22,7 +22,7 @@ FRAMES_PER_STATE = 600
 STATES_PER_ROOT_FRAME = 1.5  # past two hours, tied states grow as the square root of the data
 FRAMES_PER_GAUSSIAN = 80
 GAUSSIANS = (9000, 100_000)  # a small corpus gains from more, and a huge model decodes slowly
-LEAST_FRAMES = 20  # for each Gaussian of a rare state
+MIN_FRAMES = 20  # for each Gaussian of a rare state
 OCCUPANCY_POWER = 0.4
 
 
@@ -52,4 +52,4 @@ class Settings:
 
 def supported(sizes: np.ndarray | int, occupancy: np.ndarray) -> np.ndarray:
     """These mixture sizes, cut to what each state's frames can train."""
-    return np.maximum(np.minimum(sizes, occupancy / LEAST_FRAMES).round(), 1).astype(int)
+    return np.maximum(np.minimum(sizes, occupancy / MIN_FRAMES).round(), 1).astype(int)

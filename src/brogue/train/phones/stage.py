@@ -8,16 +8,16 @@ from typing import Any, Self
 
 import numpy as np
 
+from brogue.acoustic.features.base import FRAMES_PER_SECOND
+from brogue.acoustic.features.mfcc import Mfcc
 from brogue.errors import BrogueError
-from brogue.estimate.alignment import Alignment
-from brogue.estimate.shard import Shard, gather, realign
-from brogue.estimate.update import estimate_durations, reestimate
-from brogue.features.base import FRAMES_PER_SECOND
-from brogue.features.mfcc import Mfcc
 from brogue.lexicon import Lexicon
 from brogue.model import Model
-from brogue.ragged import Ragged
-from brogue.workspace import Workspace
+from brogue.train.estimate.alignment import Alignment
+from brogue.train.estimate.shard import Shard, gather, realign
+from brogue.train.estimate.update import estimate_durations, reestimate
+from brogue.train.workspace import Workspace
+from brogue.util.ragged import Ragged
 
 PRIOR_FRAMES = 20.0  # keeps a Gaussian with little data near the one that it came from
 

@@ -10,18 +10,18 @@ import numpy as np
 
 from brogue.corpus import Utterance, vocabulary_of
 from brogue.errors import some
-from brogue.estimate.shard import unaligned
-from brogue.estimate.smoothing import smoothed
 from brogue.lexicon import Lexicon
 from brogue.model import Model
-from brogue.parallel.blas import one_blas_thread
 from brogue.train.checks import check_has_words, check_sample_rate, corpus_facts, report_unaligned
+from brogue.train.estimate.shard import unaligned
+from brogue.train.estimate.smoothing import smoothed
 from brogue.train.phones.front_end import corpus_rate, fit_normalisation, store_statics
 from brogue.train.phones.monophones import flat_start, train_monophones
-from brogue.train.phones.settings import TUNING, Settings
+from brogue.train.phones.settings import DECODER_OPTIONS, Settings
 from brogue.train.phones.stage import Stage
 from brogue.train.phones.tying import count_contexts, tie_states
-from brogue.workspace import Workspace, identity
+from brogue.train.workspace import Workspace, identity
+from brogue.util.parallel.blas import one_blas_thread
 
 FIRST_MINUTES = 70  # for the models that only align the corpus for the last one
 FIRST_GAUSSIANS = 4
@@ -57,7 +57,7 @@ def train_phones(
     report_unaligned(unaligned(stage.shards))
     _report_shortfalls(stage, settings)
     about = {"kind": "tied polyphone states", **corpus_facts(utterances)}
-    return replace(stage.model, tuning=TUNING, about=about)
+    return replace(stage.model, decoder_options=DECODER_OPTIONS, about=about)
 
 
 def _train_stages(stage: Stage, settings: Settings, steps: Workspace) -> Stage:

@@ -5,27 +5,27 @@ from functools import partial
 
 import numpy as np
 
+from brogue.acoustic.hmm.context import LEFT, RIGHT
+from brogue.acoustic.hmm.durations import Durations
+from brogue.acoustic.hmm.growing import Cluster, Grower, Leaf
+from brogue.acoustic.hmm.polyphones import TreeStatistics
+from brogue.acoustic.hmm.questions import questions_about
+from brogue.acoustic.hmm.tree import ContextTree
 from brogue.acoustic.mixtures import Mixtures
-from brogue.estimate.alignment import Alignment
-from brogue.estimate.polyphones import from_codebook, gather_polyphones
-from brogue.estimate.shard import Shard
-from brogue.estimate.update import split
-from brogue.hmm.context import LEFT, RIGHT
-from brogue.hmm.durations import Durations
-from brogue.hmm.growing import Cluster, Grower, Leaf
-from brogue.hmm.polyphones import TreeStatistics
-from brogue.hmm.questions import questions_about
-from brogue.hmm.tree import ContextTree
-from brogue.parallel import each
+from brogue.train.estimate.alignment import Alignment
+from brogue.train.estimate.polyphones import from_codebook, gather_polyphones
+from brogue.train.estimate.shard import Shard
+from brogue.train.estimate.update import split
 from brogue.train.phones.front_end import fit_projection
 from brogue.train.phones.monophones import STATES_PER_PHONE, flat_start, grown
 from brogue.train.phones.settings import Settings
 from brogue.train.phones.stage import Stage
+from brogue.util.parallel import each
 
 PROJECTION_MINUTES = 115
 CODEBOOK_MINUTES = 85
 CODEBOOK_SIZES = (1, 2, 4, 8, 16, 32, 64)
-LEAST_LEAF_FRAMES = 100
+MIN_LEAF_FRAMES = 100
 
 
 def count_contexts(stage: Stage, settings: Settings) -> Stage:
@@ -72,7 +72,7 @@ def _grow(
         Cluster(contexts[:1], frames.sum(axis=0, keepdims=True)[: len(contexts)])
         for contexts, frames in clusters[:STATES_PER_PHONE]
     ]
-    roots, leaves = Grower(untied, statistics.questions, LEAST_LEAF_FRAMES).grow(clusters, states)
+    roots, leaves = Grower(untied, statistics.questions, MIN_LEAF_FRAMES).grow(clusters, states)
     return untied.with_leaves(roots.__getitem__), leaves
 
 

@@ -1,0 +1,1 @@
+"""Measuring a recognizer: trials, metrics and reports."""

@@ -1,0 +1,1 @@
+"""The main path: audio in, events and results out."""

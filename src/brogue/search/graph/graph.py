@@ -1,0 +1,46 @@
+"""The flat arrays that the search walks."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from brogue.util.ragged import members
+from brogue.util.storage import storable
+
+NO_WORD = -1
+# An arc repeats its target's state, so the search can drop it without a look at the target.
+ARC = np.dtype([("target", "i4"), ("state", "i4"), ("word", "i4"), ("cost", "f4")], align=True)
+
+
+@storable("Graph")
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """A node either emits in a tied state, with a self-loop implied, or takes no time.
+
+    Those that take none have the state -level, and arcs among them lead to higher levels only.
+    The first `junctions` nodes lie between words, and the next one is where every path ends.
+    """
+
+    vocabulary: tuple[str, ...]
+    first_arc: np.ndarray  # the arcs of node n are first_arc[n] up to first_arc[n + 1]
+    arcs: np.ndarray
+    starts: np.ndarray
+    junctions: int
+    levels: int
+
+    @property
+    def node_count(self) -> int:
+        return len(self.first_arc) - 1
+
+    def start_of_each_arc(self) -> np.ndarray:
+        """Which start leads to each arc, or -1, in a graph whose starts share no arcs."""
+        start_of = np.full(len(self.arcs), -1)
+        seen = np.zeros(self.node_count, bool)
+        nodes, origins = self.starts, np.arange(len(self.starts))
+        while len(nodes):
+            seen[nodes] = True
+            owner, arcs = members(self.first_arc, nodes)
+            start_of[arcs] = origins[owner]
+            nodes, first = np.unique(self.arcs["target"][arcs], return_index=True)
+            nodes, origins = nodes[~seen[nodes]], origins[owner[first[~seen[nodes]]]]
+        return start_of

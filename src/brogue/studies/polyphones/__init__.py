@@ -1,0 +1,1 @@
+"""How well a context tree covers new speech (Wang and Schultz, Eurospeech 2003)."""

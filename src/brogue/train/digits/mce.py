@@ -1,0 +1,159 @@
+"""Minimum string error training by generalized probabilistic descent.
+
+After Katagiri, Juang and Lee: a smooth count of the strings that some competitor beats, and steps
+down its gradient in the means, the log deviations and the log weights.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from typing import Self
+
+import numpy as np
+
+from brogue.acoustic.mixtures import Mixtures
+from brogue.language.automaton import WordAutomaton
+from brogue.model import Model
+from brogue.search import Path, Search
+from brogue.search.graph import Graph
+from brogue.train.digits.settings import Settings
+from brogue.train.estimate.shard import Shard
+from brogue.train.estimate.stats import add_moments
+from brogue.train.workspace import Workspace
+from brogue.util.parallel import total
+from brogue.util.parallel.progress import with_progress
+
+COMPETITORS = 4
+SLOPE = 0.12  # of the sigmoid that smooths an error, for each unit of the search's cost
+STEP = 30.0  # the first step's length; it falls evenly to nothing
+# The noise in the steps adds up as the root of their number, so more frames get shorter steps.
+FULL_STEP_FRAMES = 300_000
+DEVIATION_STEP = 0.1  # as a share of that: deviations have the noisiest gradients
+# A step takes a slice of each shard in a group, so it learns from 15 minutes of speech at most.
+SLICES = GROUP_SHARDS = 8
+REACH = 16.0  # a string further behind the best than this does not compete
+LONGEST_MOVE = 0.3  # of a mean in deviations, or of a log deviation or weight, in one step
+
+
+@dataclass(frozen=True, eq=False)
+class Gradient:
+    """The smoothed error count of some strings, and what its gradient is made from."""
+
+    loss: float
+    moments: np.ndarray  # as in `Stats`, with each frame weighted by d loss / d log likelihood
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(self.loss + other.loss, self.moments + other.moments)
+
+
+def train_by_string_error(
+    model: Model, corpus: Sequence[Shard], settings: Settings, workspace: Workspace
+) -> Model:
+    count, epochs = math.ceil(len(corpus) / GROUP_SHARDS), settings.epochs
+    free = (model.mixtures.owners > 0) | settings.trains_silence
+    groups = [corpus[first::count] for first in range(count)] * epochs
+    frames = sum(len(shard.features.values) for shard in corpus)
+    longest = STEP * min(1, math.sqrt(FULL_STEP_FRAMES / frames))
+    lengths = np.linspace(longest, 0, len(groups) * SLICES, endpoint=False).reshape(-1, SLICES)
+    for number, group in enumerate(groups):
+        label = f"String error, epoch {number // count + 1} of {epochs}"
+        descend = partial(_descend, model, free, group, lengths[number], label)
+        model = workspace.step(f"descent-{number}", descend)
+    return model
+
+
+def string_loss(cost: float, competitor_costs: np.ndarray) -> tuple[float, np.ndarray]:
+    """The MCE loss, and its derivatives by the scores of the right string and its competitors."""
+    nearest = competitor_costs.min()
+    shares = np.exp(SLOPE * (nearest - competitor_costs))
+    misclassification = SLOPE * (cost - nearest) + np.log(shares.sum())
+    loss = float(0.5 + 0.5 * np.tanh(misclassification / 2))
+    return loss, SLOPE * loss * (1 - loss) * np.append(-1, shares / shares.sum())
+
+
+def gradient_of(model: Model, loop: Graph, batch: slice, shard: Shard) -> Gradient:
+    """For the shard's utterances in `batch`, against the strings of the graph `loop`."""
+    mixtures, loss = model.mixtures, 0.0
+    moments = np.zeros(mixtures.coefficients.shape)
+    for features, right, competitors in _contests(model, loop, batch, shard):
+        error, derivatives = string_loss(
+            right.cost, np.array([competitor.cost for competitor in competitors])
+        )
+        loss += error
+        states = right.states
+        for competitor, weight in zip(
+            competitors, model.decoder_options.acoustic_scale * derivatives[1:], strict=True
+        ):
+            differs = competitor.states != states  # elsewhere the two strings' gradients cancel
+            add_moments(moments, mixtures, features[differs], competitor.states[differs], weight)
+            add_moments(moments, mixtures, features[differs], states[differs], -weight)
+    return Gradient(loss, moments)
+
+
+def gradients(mixtures: Mixtures, moments: np.ndarray) -> tuple[np.ndarray, ...]:
+    """By each mean in units of its deviation, each log deviation and each weight's logit."""
+    sums, squares, occupancy = np.split(moments, [mixtures.dimension, -1], axis=1)
+    means, variances = mixtures.means.astype(np.float64), mixtures.variances
+    by_mean = (sums - occupancy * means) / np.sqrt(variances)
+    by_deviation = (squares - 2 * sums * means + occupancy * means**2) / variances - occupancy
+    of_state = np.bincount(mixtures.owners, occupancy[:, 0])[mixtures.owners]
+    return by_mean, by_deviation, occupancy[:, 0] - mixtures.weights * of_state
+
+
+def moved(
+    mixtures: Mixtures, means: np.ndarray, deviations: np.ndarray, weights: np.ndarray
+) -> Mixtures:
+    """Move the parameters by these amounts, in the coordinates of `gradients`."""
+    odds = mixtures.weights * np.exp(weights)
+    return Mixtures(
+        mixtures.offsets,
+        odds / np.bincount(mixtures.owners, odds)[mixtures.owners],
+        mixtures.means + means * np.sqrt(mixtures.variances),
+        mixtures.variances * np.exp(2 * deviations),
+    )
+
+
+def _descend(
+    model: Model, free: np.ndarray, group: Sequence[Shard], lengths: np.ndarray, label: str
+) -> Model:
+    """Move the `free` Gaussians by a step of each length."""
+    loop = model.compile(WordAutomaton.loop(list(model.lexicon.entries)))
+    for number, length in enumerate(with_progress(iter(lengths), label, SLICES)):
+        gradient = total(partial(gradient_of, model, loop, slice(number, None, SLICES)), group)
+        by_mean, by_deviation, by_weight = gradients(
+            model.mixtures, gradient.moments * free[:, None]
+        )
+        steps = [
+            np.clip(-length * gradient, -LONGEST_MOVE, LONGEST_MOVE)
+            for gradient in (by_mean, DEVIATION_STEP * by_deviation, by_weight)
+        ]
+        model = replace(model, scorer=moved(model.mixtures, *steps))
+    return model
+
+
+def _contests(
+    model: Model, loop: Graph, batch: slice, shard: Shard
+) -> Iterator[tuple[np.ndarray, Path, list[Path]]]:
+    """Each utterance's features, its transcript's path, and the best paths of other strings."""
+    transcripts, features = shard.transcripts[batch], list(shard.features)[batch]
+    # Most right strings are among the best, and need no graph of their own.
+    forced = cache(lambda: model.compile(WordAutomaton.from_transcripts(transcripts)))
+    for start, words in enumerate(transcripts):
+        scores = model.mixtures.score(features[start])
+        best = _best_paths(model, loop, 0, scores, COMPETITORS + 1)
+        competitors = [path for path in best if path.words != words][:COMPETITORS]
+        right = [path for path in best if path.words == words]
+        if competitors and (right := right or _best_paths(model, forced(), start, scores, 1)):
+            yield features[start], right[0], competitors
+
+
+def _best_paths(
+    model: Model, graph: Graph, start: int, scores: np.ndarray, most: int
+) -> list[Path]:
+    decoder_options = replace(
+        model.decoder_options, beam=REACH + 4, lattice_beam=REACH if most > 1 else 0.0
+    )
+    search = Search(graph, model.durations, decoder_options, start=start, traces_states=True)
+    search.advance(scores)
+    return search.finish(most)
