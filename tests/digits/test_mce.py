@@ -6,7 +6,7 @@ import pytest
 from brogue import Recognizer
 from brogue.corpus import read_corpus
 from brogue.language.automaton import WordAutomaton
-from brogue.train.digits import Settings, string_error, train_digits
+from brogue.train.digits import Settings, mce, train_digits
 from brogue.train.digits.mce import gradient_of, gradients, moved, string_loss
 from brogue.train.estimate.shard import prepare
 from brogue.train.workspace import Workspace
@@ -81,7 +81,7 @@ def test_descent_mends_errors_and_moves_silence_only_if_asked(
             text != " ".join(one.words) for text, one in zip(heard, hard_strings, strict=True)
         )
 
-    monkeypatch.setattr(string_error, "GROUP_SHARDS", 2)  # as a large corpus is taken in groups
+    monkeypatch.setattr(mce, "GROUP_SHARDS", 2)  # as a large corpus is taken in groups
     settings = Settings(epochs=3, trains_silence=silence)
     trained = mce.train_by_string_error(likeliest, hard_shards, settings, Workspace(tmp_path))
     assert errors(trained) < share * errors(likeliest)
