@@ -1,15 +1,15 @@
 """A grammar: the strings of words that it holds, and the value of each."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from brogue.errors import BrogueError, some
 from brogue.language import formats, spoken
-from brogue.language.automaton import WordAutomaton
+from brogue.language.automaton import GARBAGE, WordAutomaton
 from brogue.language.builtins import BUILTINS, Builtin, builtin, is_builtin
 from brogue.language.determinize import determinize
 from brogue.language.expansion import (
@@ -36,14 +36,23 @@ class Interpretation(NamedTuple):
     value: str
     answer: tuple[int, ...]  # the places of the words that are not fillers
     costs: tuple[float, ...]  # what the grammar charges for each word
+    slots: Mapping[str, Any] = {}  # the object that the tags built
+    is_valid: bool = True  # false where a check fails, such as a card's check digit
+    homophones: tuple[str, ...] = ()  # other values that the same words have
 
 
 class Grammar:
+    mode: Literal["voice", "dtmf"] = "voice"
+    keypad: Grammar | None = None
+
     def __init__(
         self, name: str, kind: Builtin, rules: dict[str, Expansion], lexicon: Lexicon
     ) -> None:
         self.checks = kind.checks
-        self._name, self._kind, self._rules, self._lexicon = name, kind, rules, lexicon
+        self.lexicon = lexicon
+        self.is_sensitive = kind.checks is not None
+        self.has_near_misses = kind.has_near_misses
+        self._name, self._kind, self._rules = name, kind, rules
         self._transducer = self._lay_out(kind.answer)
 
     @cached_property
@@ -76,11 +85,16 @@ class Grammar:
             return self.automaton
 
     def interpret(self, words: Sequence[str]) -> Interpretation | None:
-        return self._reading(self._transducer.read(words).get(END), words)
+        if (reading := self._reading(self._transducer.read(words).get(END), words)) is None:
+            return None
+        return reading._replace(is_valid=not self.checks or self.checks(reading.value))
 
-    def progress(self, words: Sequence[str]) -> Literal["incomplete", "complete", "final"]:
+    def progress(
+        self, words: Sequence[str]
+    ) -> Literal["impossible", "incomplete", "complete", "final"]:
         """An answer is final if nothing but fillers can follow it."""
-        reached = self._transducer.read(words)
+        if not (reached := self._transducer.read(words)):
+            return "impossible"
         if (reading := self._reading(reached.get(END), words)) is None:
             return "incomplete"
         if self._kind.is_whole and self._kind.is_whole(reading.value):
@@ -104,7 +118,8 @@ class Grammar:
         openers = self._kind.openers
         root = answer if openers is None else spoken.with_fillers(answer, openers)
         with _naming(self._name):
-            transducer = lay_out(Rules(root, self._rules), cache(self._lexicon.__contains__))
+            is_known = cache(lambda word: word == GARBAGE or word in self.lexicon)
+            transducer = lay_out(Rules(root, self._rules), is_known)
         transducer.trim()
         return transducer
 

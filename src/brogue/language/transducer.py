@@ -5,6 +5,8 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from brogue.language.automaton import GARBAGE
+
 START, END = 0, 1
 _ORDER = itertools.count(1)
 
@@ -22,6 +24,7 @@ class Parse(NamedTuple):
     """One way to a state. Of two that cost the same, the one with fewer tags is better: it reads
     "twenty three" as 23, not as 20 and 3. After that, the one that was found first is."""
 
+    unknown: int = 0  # words that only GARBAGE took
     cost: float = 0.0
     tag_count: int = 0
     order: int = 0
@@ -29,9 +32,10 @@ class Parse(NamedTuple):
     arc: Arc = Arc(START, 0.0)
     place: int | None = None  # of the arc's word, if it has one
 
-    def along(self, arc: Arc, place: int | None = None) -> Parse:
+    def along(self, arc: Arc, place: int | None = None, unknown: bool = False) -> Parse:
         cost = round(self.cost + arc.cost, 4)
-        return Parse(cost, self.tag_count + bool(arc.tag), next(_ORDER), self, arc, place)
+        tag_count = self.tag_count + bool(arc.tag)
+        return Parse(self.unknown + unknown, cost, tag_count, next(_ORDER), self, arc, place)
 
     def tags(self) -> list[str]:
         tags: list[str] = []
@@ -78,9 +82,10 @@ class Transducer:
         for place, word in enumerate(words):
             reached = self.closure(
                 [
-                    (parse.along(arc, place), arc.target)
+                    (parse.along(arc, place, label != word), arc.target)
                     for state, parse in reached.items()
-                    for arc in self.arcs[state].get(word, ())
+                    for label in (word, GARBAGE)
+                    for arc in self.arcs[state].get(label, ())
                 ]
             )
         return reached
