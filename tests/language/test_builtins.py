@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from brogue import BrogueError
-from brogue.language import cards, spoken
+from brogue.language import cards
+from brogue.language.english import spoken
 from brogue.language.grammar import load_grammar
 from brogue.lexicon import Lexicon, Pronunciation
 from brogue.lexicon.numbers import DIGIT_WORDS
