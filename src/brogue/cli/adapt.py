@@ -8,7 +8,7 @@ import typer
 from brogue import audio
 from brogue.acoustic.network import Network
 from brogue.cli import options
-from brogue.cli.output import print_table
+from brogue.cli.output import print_line, print_table
 from brogue.errors import BrogueError
 from brogue.evaluation.report import Table
 from brogue.model import BUNDLED, load_model
@@ -51,7 +51,7 @@ def adapt(
         raise BrogueError(
             f"adapting did not help, so {out} was not written: keep {model}, or add more speech"
         )
-    print(f"Wrote {out}: {outcome.model.about['adapted by']}")
+    print_line(f"Wrote {out}: {outcome.model.about['adapted by']}")
 
 
 def enroll(
@@ -69,7 +69,7 @@ def enroll(
     graph = options.recognizer(model, grammar, lm, threshold=0).engine.decoders[0].graph
     recordings = (audio.load(file, original.front_end.sample_rate) for file in files)
     for_speaker(original, graph, recordings).save(out)
-    print(f"Wrote {out}")
+    print_line(f"Wrote {out}")
 
 
 def _check_output(out: Path, model: str, *inputs: Path) -> None:

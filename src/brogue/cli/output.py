@@ -1,15 +1,25 @@
-"""Results go to standard output; everything else goes to standard error."""
+"""Results go to standard output; everything else goes to standard error.
+
+File names, transcripts and models are users' text, so all of it is made `printable` here.
+"""
 
 import json
 import logging
 import sys
 
-from brogue.evaluation.report import Table
+from brogue.evaluation.report import Table, printable
 from brogue.recognition.result import Result
 
 
+class _Formatter(logging.Formatter):
+    def formatMessage(self, record: logging.LogRecord) -> str:
+        return printable(record.message)
+
+
 def log_progress() -> None:
-    logging.basicConfig(format="%(message)s")
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Formatter())
+    logging.basicConfig(handlers=[handler])
     logging.getLogger("brogue").setLevel(logging.INFO)
 
 
@@ -18,8 +28,14 @@ def answer(result: Result) -> str:
 
 
 def complain(problem: object) -> None:
-    for line in str(problem).splitlines():
-        print(f"brogue: {line}", file=sys.stderr)
+    """One line, or one for each bad row of a corpus."""
+    for line in getattr(problem, "problems", [problem]):
+        print(f"brogue: {printable(line)}", file=sys.stderr)
+
+
+def print_line(*cells: object) -> None:
+    """With a tab between cells, and none inside one."""
+    print(*map(printable, cells), sep="\t", flush=True)
 
 
 def print_json(content: object) -> None:
@@ -32,9 +48,12 @@ def print_table(table: Table) -> None:
     from rich.table import Table as RichTable
     from rich.text import Text
 
-    drawn = RichTable(title=Text(table.title), title_justify="left", box=box.SIMPLE_HEAD)
+    def text(cell: object) -> Text:
+        return Text(printable(cell))
+
+    drawn = RichTable(title=text(table.title), title_justify="left", box=box.SIMPLE_HEAD)
     for number, name in enumerate(table.columns):
-        drawn.add_column(Text(name), justify="right" if number else "left", overflow="fold")
+        drawn.add_column(text(name), justify="right" if number else "left", overflow="fold")
     for row in table.rows:
-        drawn.add_row(*map(Text, row))
+        drawn.add_row(*map(text, row))
     Console(width=None if sys.stdout.isatty() else 200).print(drawn)

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.resources import files
@@ -12,6 +13,14 @@ from brogue.util.files import replacing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+# Control characters, what breaks a line or turns its direction, and a file name's stray bytes.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: object) -> str:
+    """With an escape, such as `\\x1b`, for each character that a terminal would obey."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
 @dataclass(frozen=True)
