@@ -16,8 +16,8 @@ from pathlib import Path
 
 import numpy as np
 
-from brogue.adapt.judging import Judge
 from brogue.adapt.methods import Adapter
+from brogue.adapt.validation import Validator
 from brogue.cli.output import log_progress, print_table
 from brogue.corpus import read_corpus
 from brogue.evaluation.metrics import Errors, paired_p_value, token_error_interval
@@ -48,8 +48,8 @@ class Study:
         test = read_corpus(corpora / "speechocean" / "dev.jsonl")
         shards = prepare(test, native.front_end, self._workspace)
         trigram = read_arpa(corpora / "language" / "trigram.arpa.gz").automaton(native.lexicon)
-        # One judge keeps the native graph, which most systems share.
-        self._judges = {shares: Judge(shards, trigram) for shares in (True, False)}
+        # One validator keeps the native graph, which most systems share.
+        self._validators = {shares: Validator(shards, trigram) for shares in (True, False)}
         self._adapter = cache(self._new_adapter)
 
     def model(self, name: str, minutes: int, make: Callable[[Adapter], Model]) -> Model:
@@ -61,14 +61,14 @@ class Study:
     def errors(self, name: str, minutes: int, make: Callable[[Adapter], Model]) -> Rows:
         def counts() -> np.ndarray:
             model = make(self._adapter(minutes))
-            return np.array([astuple(row) for row in self._judge(model)])
+            return np.array([astuple(row) for row in self._validate(model)])
 
         rows = [Errors(*row) for row in self._workspace.step(f"{name} {minutes}", counts).tolist()]
         log.info("%s, %d minutes: %.1f%%", name, minutes, word_error(rows))
         return rows
 
-    def _judge(self, model: Model) -> Rows:
-        return self._judges[model.tree is self.native.tree](model)
+    def _validate(self, model: Model) -> Rows:
+        return self._validators[model.tree is self.native.tree](model)
 
     def _new_adapter(self, minutes: int) -> Adapter:
         ends = accumulate(utterance.duration for utterance in self._speech)

@@ -26,7 +26,7 @@ from recipes import study
 from recipes.excerpts import Timed, timed
 
 RATE = 8000
-LONGEST_STRING = 16
+MAX_STRING_WORDS = 16
 # A speaker says most words once, which is too little for more than four Gaussians an accent.
 # Sixteen models are trained, and two epochs for each keep the study short.
 SETTINGS = Settings(body_gaussians=4, edge_gaussians=8, epochs=2)
@@ -51,7 +51,7 @@ def _cuts(words: int, rng: Random) -> Iterator[int]:
     position = 0
     while position < words:
         yield position
-        position += rng.randint(1, LONGEST_STRING)
+        position += rng.randint(1, MAX_STRING_WORDS)
     yield words
 
 

@@ -6,7 +6,7 @@ from unittest.mock import patch
 
 import numpy as np
 
-from brogue.adapt.judging import Judge
+from brogue.adapt.validation import Validator
 from brogue.corpus import read_corpus
 from brogue.evaluation.metrics import Errors
 from brogue.language.automaton import WordAutomaton
@@ -41,4 +41,4 @@ def read_rows(manifest: Path) -> list[dict]:
 def word_error(model, manifest: Path) -> float:
     with workspace_for(None) as workspace:
         corpus = prepare(read_corpus(manifest), model.front_end, workspace)
-        return sum(Judge(corpus, WordAutomaton.loop(tones.WORDS))(model), Errors()).token_error
+        return sum(Validator(corpus, WordAutomaton.loop(tones.WORDS))(model), Errors()).token_error

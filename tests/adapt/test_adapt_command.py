@@ -9,8 +9,8 @@ from brogue import BrogueError
 from brogue.acoustic.features.transformed import Transformed
 from brogue.acoustic.mixtures import Mixtures
 from brogue.adapt import adapt
+from brogue.adapt.interpolation import interpolated
 from brogue.adapt.methods import Adapter
-from brogue.adapt.retention import beside_original
 from brogue.corpus import read_corpus
 from brogue.model import load_model
 from brogue.train.estimate.shard import prepare
@@ -77,7 +77,7 @@ def test_narrow_speech_leaves_the_tree_and_every_gaussian(native, tmp_path, spea
 def test_original_gaussians_keep_half_of_their_states_weight():
     original = Mixtures(np.array([0, 1, 3]), [1, 30, 10], [[0], [1], [2]], np.ones((3, 1)))
     adapted = Mixtures(np.array([0, 1, 3]), [1, 0.5, 0.5], [[5], [1], [3]], np.ones((3, 1)))
-    both = beside_original(adapted, original)
+    both = interpolated(adapted, original)
     assert both.owners.tolist() == [0, 0, 1, 1, 1]
     assert both.means.ravel().tolist() == [0, 5, 1, 2, 3]
     assert both.weights.tolist() == [0.5, 0.5, 25, 5, 10]

@@ -8,8 +8,8 @@ import pytest
 from brogue.acoustic.hmm.context import LEFT, RIGHT, SILENCE
 from brogue.acoustic.hmm.growing import Cluster
 from brogue.acoustic.hmm.tree import Branch, ContextTree, Question
-from brogue.adapt.habits import Spoken, Spot, changes
-from brogue.adapt.regrowing import Evidence, Regrower
+from brogue.adapt.confusions import Canonical, Realization, phone_edits
+from brogue.adapt.regrowing import NodeStatistics, Regrower
 from brogue.adapt.variants import keeping_used, learn_variants
 from brogue.corpus import read_corpus
 from brogue.lexicon import Lexicon
@@ -33,7 +33,7 @@ def cluster(gaussians, frames):
 
 def regrown(new):
     regrower = Regrower(TREE, [AFTER_A, BEFORE_A])
-    return regrower.regrown(OLD, Evidence(cluster(BY_LEFT, 500), new)), regrower.ancestry
+    return regrower.regrown(OLD, NodeStatistics(cluster(BY_LEFT, 500), new)), regrower.ancestry
 
 
 @pytest.mark.parametrize("new", [cluster(BY_LEFT, 2000), cluster(BY_RIGHT, 10)])
@@ -54,17 +54,19 @@ def test_a_question_that_no_longer_serves_is_pruned():
 
 
 def test_changes_are_substitutions_drops_and_additions():
-    found = changes([("TH", "R", "IY"), ("L", "AE", "N", "D")], "T R IY AE N D AH".split())
-    assert [(spot, heard) for spot, heard in found if heard != (spot.phone,)] == [
-        (Spot("TH", False), ("T",)),
-        (Spot("L", False), ()),
-        (Spot("D", True), ("D", "AH")),
+    found = phone_edits([("TH", "R", "IY"), ("L", "AE", "N", "D")], "T R IY AE N D AH".split())
+    assert [(canonical, heard) for canonical, heard in found if heard != (canonical.phone,)] == [
+        (Canonical("TH", False), ("T",)),
+        (Canonical("L", False), ()),
+        (Canonical("D", True), ("D", "AH")),
     ]
 
 
 def test_common_variants_are_kept_and_spread_to_words_like_them():
     said = {"three T R IY": 30, "three TH R IY": 10, "three TH R EY": 1, "thin TH IH N": 1}
-    uses = Counter({Spoken(one.split()[0], tuple(one.split()[1:])): n for one, n in said.items()})
+    uses = Counter(
+        {Realization(one.split()[0], tuple(one.split()[1:])): n for one, n in said.items()}
+    )
     lexicon = keeping_used(Lexicon(english=True), uses)
 
     def ways(word):

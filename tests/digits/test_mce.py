@@ -83,7 +83,7 @@ def test_descent_mends_errors_and_moves_silence_only_if_asked(
 
     monkeypatch.setattr(mce, "GROUP_SHARDS", 2)  # as a large corpus is taken in groups
     settings = Settings(epochs=3, trains_silence=silence)
-    trained = mce.train_by_string_error(likeliest, hard_shards, settings, Workspace(tmp_path))
+    trained = mce.train_by_mce(likeliest, hard_shards, settings, Workspace(tmp_path))
     assert errors(trained) < share * errors(likeliest)
     is_silence = likeliest.mixtures.owners == 0
     for name in ("means", "variances", "weights"):

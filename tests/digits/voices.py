@@ -22,12 +22,12 @@ WORDS = {
 DIGITS = ("zero", "one", "two", "five")
 
 
-class Spoken(NamedTuple):
+class Realization(NamedTuple):
     samples: np.ndarray
     times: list[tuple[float, float]]  # of each word
 
 
-def say(words, rng, accent=1.0, noise=0.002, jitter=0.02) -> Spoken:
+def say(words, rng, accent=1.0, noise=0.002, jitter=0.02) -> Realization:
     pieces, times = [np.zeros(int(rng.uniform(0.15, 0.3) * RATE))], []
     for word in words:
         start = sum(map(len, pieces)) / RATE
@@ -35,7 +35,7 @@ def say(words, rng, accent=1.0, noise=0.002, jitter=0.02) -> Spoken:
         times.append((start, start + len(pieces[-1]) / RATE))
         pieces.append(np.zeros(rng.choice([0, 800])))
     samples = np.concatenate([*pieces, np.zeros(1600)])
-    return Spoken((samples + rng.normal(0, noise, len(samples))).astype(np.float32), times)
+    return Realization((samples + rng.normal(0, noise, len(samples))).astype(np.float32), times)
 
 
 def _word(word, rng, accent, jitter):

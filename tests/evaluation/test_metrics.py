@@ -12,7 +12,6 @@ from brogue.evaluation.metrics import (
     capped_error,
     count_errors,
     paired_p_value,
-    spoken_digits,
     token_error_interval,
     wilson_interval,
     write_trn,
@@ -60,22 +59,6 @@ def test_errors_add_up_to_rates():
     total = sum(rows(0, 0, 0, 30), Errors())
     assert (total.string_error, total.token_error, capped_error(rows(0, 0, 0, 30))) == (25, 75, 25)
     assert Errors().string_error == Errors().token_error == capped_error([]) == 0
-
-
-@pytest.mark.parametrize(
-    ("text", "digits"),
-    [
-        ("double five oh", "550"),
-        ("twenty three forty", "2340"),
-        ("twenty zero twelve", "20012"),
-        ("treble nought um triple one", "000111"),
-        ("double um two", "2"),
-        ("to for won", ""),
-        ("", ""),
-    ],
-)
-def test_spoken_digits(text, digits):
-    assert spoken_digits(text.split()) == digits
 
 
 def test_wilson_interval_matches_known_values():

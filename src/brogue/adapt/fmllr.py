@@ -12,6 +12,7 @@ from brogue.acoustic.mixtures import Mixtures, expanded
 from brogue.errors import BrogueError
 from brogue.model import Model
 from brogue.search.graph import Graph
+from brogue.train.estimate.alignment import best_path
 from brogue.util.parallel import each
 from brogue.util.ragged import members
 
@@ -74,8 +75,8 @@ def _speech_states(model: Model, graph: Graph, clips: list[np.ndarray]) -> np.nd
 
 
 def _recognized_states(model: Model, graph: Graph, features: np.ndarray) -> np.ndarray:
-    paths = model.search(graph, features, traces_states=True).finish() if len(features) else []
-    return paths[0].states if paths else np.full(len(features), -1)
+    path = best_path(model, graph, features, [model.decoder_options.beam], traces_states=True)
+    return path.states if path else np.full(len(features), -1)
 
 
 def _expectations(

@@ -6,10 +6,10 @@ from functools import cached_property, partial
 from typing import Self
 
 from brogue.adapt import mllr
+from brogue.adapt.interpolation import interpolated, is_sparse
 from brogue.adapt.leaves import retied, with_accent_gaussians
 from brogue.adapt.map import map_adapted
 from brogue.adapt.pdts import specialized
-from brogue.adapt.retention import beside_original, is_narrow
 from brogue.adapt.variants import learn_variants
 from brogue.lexicon import Lexicon
 from brogue.model import Model
@@ -32,39 +32,41 @@ class Adapter:
     def on(self, corpus: Sequence[Shard]) -> Self:
         """For more speech of the same kind. The variants, which are slow to learn, are kept."""
         other = type(self)(self._model, corpus, self._speakers)
-        other._lexicon, other.is_narrow = self._lexicon, self.is_narrow
+        other._lexicon, other.is_sparse = self._lexicon, self.is_sparse
         return other
 
     @cached_property
-    def is_narrow(self) -> bool:
+    def is_sparse(self) -> bool:
         """If so, every method keeps the original's tree, and its Gaussians beside the new ones."""
-        return is_narrow(self._model, self._aligned, self._speakers)
+        return is_sparse(self._model, self._aligned, self._speakers)
 
     def mllr(self) -> Model:
-        return self._guarded(self._regressed)
+        return self._interpolated(self._regressed)
 
     def map(self, tau: float = TAU) -> Model:
-        return self._guarded(map_adapted(self._model, self._aligned, tau, PASSES))
+        return self._interpolated(map_adapted(self._model, self._aligned, tau, PASSES))
 
     def mllr_map(self) -> Model:
         """MAP with MLLR's model as its prior, so that Gaussians with no frames move too."""
-        return self._guarded(map_adapted(self._regressed, self._realigned, TAU, PASSES_AFTER_MLLR))
+        return self._interpolated(
+            map_adapted(self._regressed, self._realigned, TAU, PASSES_AFTER_MLLR)
+        )
 
     def pdts(self, *, varies_words: bool = True, reshape: Reshape = specialized) -> Model:
         """The options are for measuring what each part buys."""
         model, corpus = self._varied if varies_words else (self._regressed, self._realigned)
         # Half of the adapting comes first, or each side of a new question would hear too little.
         model = map_adapted(model, corpus, 2 * TAU, passes=1)
-        if not self.is_narrow:
+        if not self.is_sparse:
             old_tree, model = model.tree, reshape(model, corpus)
             corpus = retied(corpus, old_tree, model.tree)
         model = map_adapted(model, corpus, 2 * TAU, PASSES_AFTER_MLLR)
-        return self._guarded(with_accent_gaussians(model, corpus))
+        return self._interpolated(with_accent_gaussians(model, corpus))
 
-    def _guarded(self, adapted: Model) -> Model:
-        if not self.is_narrow:
+    def _interpolated(self, adapted: Model) -> Model:
+        if not self.is_sparse:
             return adapted
-        return replace(adapted, scorer=beside_original(adapted.mixtures, self._model.mixtures))
+        return replace(adapted, scorer=interpolated(adapted.mixtures, self._model.mixtures))
 
     @cached_property
     def _aligned(self) -> list[Shard]:

@@ -11,7 +11,7 @@ from brogue.acoustic.hmm.tree import ContextTree, Node
 from brogue.acoustic.mixtures import Mixtures
 from brogue.adapt import mllr
 from brogue.adapt.leaves import inherited, retied, untied
-from brogue.adapt.regrowing import Evidence, Regrower
+from brogue.adapt.regrowing import NodeStatistics, Regrower
 from brogue.model import Model
 from brogue.train.estimate.polyphones import gather_polyphones
 from brogue.train.estimate.shard import Shard, gather
@@ -35,7 +35,7 @@ def specialized(model: Model, corpus: Sequence[Shard]) -> Model:
         if roots.units[unit] == SILENCE:  # sounds the same in any context
             return regrower.kept(node)
         clusters = (Cluster(*counts.table(codebooks, root)) for counts in (native.counts, new))
-        return regrower.regrown(node, Evidence(*clusters))
+        return regrower.regrown(node, NodeStatistics(*clusters))
 
     tree = roots.with_leaves(regrown)
     nearest = [max(shares, key=shares.__getitem__) for shares in regrower.ancestry]

@@ -15,7 +15,7 @@ MIN_GAIN = 80.0  # nats that a new question must gain
 PRUNING_GAIN = 300.0  # beyond the question that it replaces, whose leaves' Gaussians are lost
 
 
-class Evidence(NamedTuple):
+class NodeStatistics(NamedTuple):
     """The polyphones under one node."""
 
     native: Cluster
@@ -34,14 +34,16 @@ class Regrower:
     def kept(self, node: Node) -> Node:
         return with_leaves(node, lambda state: self._leaf({state: 1.0}))
 
-    def regrown(self, node: Node, evidence: Evidence) -> Node:
+    def regrown(self, node: Node, statistics: NodeStatistics) -> Node:
         """Go down while the old questions still serve, and regrow from the first that does not."""
-        if evidence.new.frames.sum() < MIN_NEW_FRAMES:
+        if statistics.new.frames.sum() < MIN_NEW_FRAMES:
             return self.kept(node)
-        pooled = self._pooled(evidence)
+        pooled = self._pooled(statistics)
         if isinstance(node, Branch) and self._still_serves(node.question, pooled):
-            sides = zip(*(self._grower.split(one, node.question) for one in evidence), strict=True)
-            yes, no = (Evidence(*side) for side in sides)
+            sides = zip(
+                *(self._grower.split(one, node.question) for one in statistics), strict=True
+            )
+            yes, no = (NodeStatistics(*side) for side in sides)
             return Branch(node.question, self.regrown(node.yes, yes), self.regrown(node.no, no))
         most = len(pooled.contexts)
         (shoot,), buds = self._grower.grow([pooled], most, MIN_GAIN)
@@ -52,8 +54,8 @@ class Regrower:
         gain = entropy(sides.sum(axis=0)) - entropy(sides).sum()
         return bool(self._grower.best_split(pooled)[0] < gain + PRUNING_GAIN)
 
-    def _pooled(self, evidence: Evidence) -> Cluster:
-        native, new = evidence
+    def _pooled(self, statistics: NodeStatistics) -> Cluster:
+        native, new = statistics
         frames = np.concatenate([NATIVE_WEIGHT * native.frames, new.frames])
         return Cluster(np.concatenate([native.contexts, new.contexts]), frames)
 

@@ -8,9 +8,9 @@ from functools import partial
 from pathlib import Path
 
 from brogue.acoustic.network import Network
-from brogue.adapt.judging import Judge, word_loop
 from brogue.adapt.methods import METHODS, Adapter, Candidates
 from brogue.adapt.screening import fitting, part_of, with_known_words
+from brogue.adapt.validation import Validator, unigram
 from brogue.corpus import Utterance, hold_out
 from brogue.errors import BrogueError, needs_extra
 from brogue.evaluation.metrics import Errors
@@ -25,7 +25,7 @@ from brogue.train.workspace import Workspace, workspace_for
 from brogue.util.files import FilePath
 
 HELD_SHARE = 0.2
-MAX_HELD_SECONDS = 400  # more would take longer to judge on than to learn from
+MAX_HELD_SECONDS = 400  # more would take longer to validate on than to learn from
 
 log = logging.getLogger(__name__)
 
@@ -57,8 +57,8 @@ def adapt(
 ) -> Adaptation:
     """Fit a model to the speakers of some transcribed clips.
 
-    Candidates are judged with `grammar` or `lm`. Given neither, they are judged with `digits` if
-    that covers the transcripts, or else with a loop of the transcripts' words.
+    Candidates are validated with `grammar` or `lm`. Given neither, `digits` serves if it covers
+    the transcripts, or else a unigram of their words.
     """
     model = model if isinstance(model, Model) else load_model(model)
     _check_method(model, method)
@@ -69,23 +69,25 @@ def adapt(
         usable = fitting(model, known, corpus)
         kept, held = _split(usable)
         shards_of = partial(part_of, known, corpus)
-        trials = _Trials(Judge(shards_of(held), automaton), model)
+        selection = _Selection(Validator(shards_of(held), automaton), model)
         if isinstance(model.scorer, Network):
-            chosen = _fine_tuned(model, kept, space, trials)
+            chosen = _fine_tuned(model, kept, space, selection)
         else:
             adapter = Adapter(model, shards_of(kept), len({one.speaker for one in kept}))
-            chosen = _best_gaussians(adapter, METHODS[method], partial(shards_of, usable), trials)
+            chosen = _best_gaussians(
+                adapter, METHODS[method], partial(shards_of, usable), selection
+            )
     ids = {utterance.id for utterance in usable}
     left_out = [utterance for utterance in utterances if utterance.id not in ids]
-    adapted = _finished(chosen, trials, held) if trials.improved else None
-    return Adaptation(adapted, trials.before, trials.after, held, left_out)
+    adapted = _finished(chosen, selection, held) if selection.improved else None
+    return Adaptation(adapted, selection.before, selection.after, held, left_out)
 
 
-class _Trials:
+class _Selection:
     """The held-out errors of the original and of each candidate, and the best candidate."""
 
-    def __init__(self, judge: Judge, original: Model) -> None:
-        self._judge = judge
+    def __init__(self, validate: Validator, original: Model) -> None:
+        self._validate = validate
         self.before = self.errors(original)
         self.after: dict[str, Errors] = {}
         self.winner = original
@@ -99,7 +101,7 @@ class _Trials:
         return self.least.edits < self.before.edits
 
     def errors(self, model: Model) -> Errors:
-        return sum(self._judge(model), Errors())
+        return sum(self._validate(model), Errors())
 
     def enter(self, name: str, candidate: Model) -> None:
         self.after[name] = self.errors(candidate)
@@ -109,28 +111,31 @@ class _Trials:
 
 
 def _best_gaussians(
-    adapter: Adapter, candidates: Candidates, everyone: Callable[[], list[Shard]], trials: _Trials
+    adapter: Adapter,
+    candidates: Candidates,
+    everyone: Callable[[], list[Shard]],
+    selection: _Selection,
 ) -> Model:
     """The best candidate, learnt again with the held-out speakers too if it is any good."""
-    if adapter.is_narrow:
+    if adapter.is_sparse:
         log.info("With few speakers or sounds, the tree stays and so do the original Gaussians.")
     for name, make in candidates.items():
-        trials.enter(name, make(adapter))
-    if not trials.improved:
-        return trials.winner
-    on_all = candidates[_best(trials.after)](adapter.on(everyone()))
-    return on_all if trials.errors(on_all).edits <= trials.least.edits else trials.winner
+        selection.enter(name, make(adapter))
+    if not selection.improved:
+        return selection.winner
+    on_all = candidates[_best(selection.after)](adapter.on(everyone()))
+    return on_all if selection.errors(on_all).edits <= selection.least.edits else selection.winner
 
 
 def _fine_tuned(
-    model: Model, utterances: Sequence[Utterance], workspace: Workspace, trials: _Trials
+    model: Model, utterances: Sequence[Utterance], workspace: Workspace, selection: _Selection
 ) -> Model:
     """A network is too slow to tune twice, so it never learns from the held-out speakers."""
     with needs_extra("neural", "adapting a network (`--model gmm` needs nothing)"):
         from brogue.adapt.neural import fine_tuned
     for name, candidate in fine_tuned(model, utterances, workspace):
-        trials.enter(name, candidate)
-    return trials.winner
+        selection.enter(name, candidate)
+    return selection.winner
 
 
 def _best(errors: Mapping[str, Errors]) -> str:
@@ -169,11 +174,11 @@ def _automaton(
         digits = load_grammar("digits", lexicon)
         if all(digits.interpret(utterance.words) for utterance in utterances):
             return digits.automaton
-    return word_loop(utterance.words for utterance in utterances)
+    return unigram(utterance.words for utterance in utterances)
 
 
-def _finished(adapted: Model, trials: _Trials, held: Sequence[Utterance]) -> Model:
-    change = f"from {trials.before.token_error:.1f}% to {trials.least.token_error:.1f}%"
-    note = f"{_best(trials.after)}; held-out word error {change}"
+def _finished(adapted: Model, selection: _Selection, held: Sequence[Utterance]) -> Model:
+    change = f"from {selection.before.token_error:.1f}% to {selection.least.token_error:.1f}%"
+    note = f"{_best(selection.after)}; held-out word error {change}"
     about = {**adapted.about, "adapted by": note}
-    return replace(adapted, about=about, calibration=recalibration(trials.winner, held))
+    return replace(adapted, about=about, calibration=recalibration(selection.winner, held))

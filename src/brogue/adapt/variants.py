@@ -8,15 +8,15 @@ from functools import partial
 
 from rapidfuzz.distance import Levenshtein
 
-from brogue.adapt.habits import (
-    Changes,
-    Habits,
+from brogue.adapt.confusions import (
+    Confusions,
+    EditCounts,
     Phones,
-    Spoken,
-    changes,
-    common_habits,
-    guess_habits,
-    spoken,
+    Realization,
+    common_confusions,
+    estimate_confusions,
+    phone_edits,
+    realizations,
     varied,
 )
 from brogue.lexicon import Lexicon, Pronunciation
@@ -24,67 +24,69 @@ from brogue.model import Model
 from brogue.train.estimate.shard import Shard, realign
 
 OFFER_SCALE = 0.5  # of a variant's cost: the model has yet to learn how variants sound
-PRIOR_USES = 6  # what a word's own uses are weighed against: the habits of all words
+PRIOR_USES = 6  # what a word's own uses are weighed against: the confusions of all words
 MIN_ODDS = 0.12  # of a kept variant, against its word's likeliest pronunciation
-MIN_USES = 3  # of a variant that no habit explains
+MIN_USES = 3  # of a variant that no confusion explains
 
 
 def learn_variants(model: Model, corpus: Sequence[Shard]) -> Lexicon:
     """The model's lexicon with the pronunciations that an aligned corpus uses, weighed by use."""
     chosen = realign(offering_variants(model, corpus), corpus)
-    uses = Counter(one for shard in chosen for row in spoken(model.tree, shard) for one in row)
+    uses = Counter(
+        one for shard in chosen for row in realizations(model.tree, shard) for one in row
+    )
     return keeping_used(model.lexicon, uses)
 
 
 def offering_variants(model: Model, corpus: Sequence[Shard]) -> Model:
-    """The model with every pronunciation that is one likely habit away from the dictionary."""
-    habits = guess_habits(model, corpus)
+    """The model with every pronunciation that is one likely confusion away from the dictionary."""
+    confusions = estimate_confusions(model, corpus)
     words = sorted({word for shard in corpus for row in shard.transcripts for word in row})
     offered = {
-        word: _pronunciations(_odds(model.lexicon.pronunciations(word), habits), OFFER_SCALE)
+        word: _pronunciations(_odds(model.lexicon.pronunciations(word), confusions), OFFER_SCALE)
         for word in words
     }
     return replace(model, lexicon=Lexicon(offered))
 
 
-def keeping_used(lexicon: Lexicon, uses: Counter[Spoken]) -> Lexicon:
+def keeping_used(lexicon: Lexicon, uses: Counter[Realization]) -> Lexicon:
     """Add the common variants of the words that were said. The dictionary's own always stay."""
-    habits = common_habits(_changes_in(lexicon, uses))
+    confusions = common_confusions(_edits_in(lexicon, uses))
     by_word: dict[str, Counter[Phones]] = defaultdict(Counter)
     for (word, phones), count in sorted(uses.items()):
         by_word[word][phones] = count
     learnt = {
-        word: _weighed(lexicon.pronunciations(word), counts, habits)
+        word: _weighed(lexicon.pronunciations(word), counts, confusions)
         for word, counts in by_word.items()
     }
     return replace(lexicon, entries={**lexicon.entries, **learnt})
 
 
-def _changes_in(lexicon: Lexicon, uses: Counter[Spoken]) -> Changes:
-    counts: Changes = Counter()
+def _edits_in(lexicon: Lexicon, uses: Counter[Realization]) -> EditCounts:
+    counts: EditCounts = Counter()
     for (word, phones), count in uses.items():
         listed = (way.phones for way in lexicon.pronunciations(word))
-        for change in changes([min(listed, key=partial(Levenshtein.distance, phones))], phones):
-            counts[change] += count
+        for edit in phone_edits([min(listed, key=partial(Levenshtein.distance, phones))], phones):
+            counts[edit] += count
     return counts
 
 
 def _weighed(
-    listed: Sequence[Pronunciation], counts: Counter[Phones], habits: Habits
+    listed: Sequence[Pronunciation], counts: Counter[Phones], confusions: Confusions
 ) -> tuple[Pronunciation, ...]:
-    prior = _odds(listed, habits)
+    prior = _odds(listed, confusions)
     common = [way for way, count in counts.items() if count >= MIN_USES]
     weights = {way: counts[way] + PRIOR_USES * prior.get(way, 0) for way in [*prior, *common]}
     least, safe = MIN_ODDS * max(weights.values()), {way.phones for way in listed}
     return _pronunciations({way: n for way, n in weights.items() if n >= least or way in safe})
 
 
-def _odds(listed: Sequence[Pronunciation], habits: Habits) -> dict[Phones, float]:
+def _odds(listed: Sequence[Pronunciation], confusions: Confusions) -> dict[Phones, float]:
     own = {phones: math.exp(-cost) for phones, cost in listed}
     return own | {
         way: odds * share
         for phones, odds in own.items()
-        for way, share in varied(phones, habits)
+        for way, share in varied(phones, confusions)
         if way not in own
     }
 

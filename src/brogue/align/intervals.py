@@ -8,7 +8,7 @@ from brogue.model import Model
 from brogue.search import Path
 from brogue.search.graph.graph import NO_WORD
 
-SHORTEST_PHONE = 0.005  # seconds
+MIN_PHONE_SECONDS = 0.005  # seconds
 
 
 class Interval(NamedTuple):
@@ -33,7 +33,7 @@ def intervals(
     spans = np.column_stack([path.segments.start, path.segments.end])[spoken]
     bounds = np.searchsorted(onsets, spans)  # each word's phones
     # A network may place the last phones after the audio's end, so leave them room before it.
-    latest = duration - min(SHORTEST_PHONE, duration / len(onsets)) * (len(onsets) - bounds)
+    latest = duration - min(MIN_PHONE_SECONDS, duration / len(onsets)) * (len(onsets) - bounds)
     times = start + np.minimum(model.seconds(spans[:, 0], spans[:, 1], duration), latest)
 
     words: list[Interval] = []

@@ -8,7 +8,7 @@ from brogue.cli import options
 from brogue.util.parallel import cluster
 
 Epochs = Annotated[
-    int, Option(min=0, help="Of string error training. 0 stops at maximum likelihood.")
+    int, Option(min=0, help="Of MCE training. 0 stops at maximum likelihood.")
 ]
 
 

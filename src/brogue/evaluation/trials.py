@@ -12,8 +12,10 @@ import numpy as np
 from brogue.corpus import Utterance, shards
 from brogue.errors import BrogueError
 from brogue.evaluation import metrics
-from brogue.evaluation.metrics import Errors, count_errors, spoken_digits
-from brogue.language.builtins import LONGEST, WITH_LENGTHS, kind_of
+from brogue.evaluation.metrics import Errors, count_errors
+from brogue.language.base import kind_of
+from brogue.language.english import ENGLISH
+from brogue.language.english.builtins import LONGEST, WITH_LENGTHS
 from brogue.language.grammar import Grammar
 from brogue.lexicon.numbers import DIGIT_NAMES
 from brogue.model import Ensemble, Model
@@ -40,7 +42,7 @@ class Trial:
     @property
     def digits(self) -> Errors:
         heard = self.result.text.split()
-        return count_errors(spoken_digits(self.utterance.words), spoken_digits(heard))
+        return count_errors(ENGLISH.digits_of(self.utterance.words), ENGLISH.digits_of(heard))
 
     @property
     def is_right(self) -> bool:
@@ -134,7 +136,7 @@ def expected_value(grammar: Grammar | None, words: Sequence[str]) -> str | None:
     """A transcript that the grammar does not hold is tried again as its digits alone."""
     if grammar is None:
         return " ".join(words) or None
-    digits = [DIGIT_NAMES[digit] for digit in spoken_digits(words)]
+    digits = [DIGIT_NAMES[digit] for digit in ENGLISH.digits_of(words)]
     reading = grammar.interpret(words) or grammar.interpret(digits)
     if reading is None or (grammar.checks and not grammar.checks(reading.value)):
         return None

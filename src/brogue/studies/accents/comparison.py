@@ -9,8 +9,8 @@ from typing import Self
 
 from brogue.corpus import Utterance, vocabulary_of
 from brogue.errors import BrogueError
-from brogue.evaluation.metrics import spoken_digits
 from brogue.evaluation.trials import Trial, evaluate
+from brogue.language.english import ENGLISH
 from brogue.lexicon.numbers import STRING_WORDS
 from brogue.recognition.engine import Engine
 from brogue.recognition.recognizer import Recognizer
@@ -74,7 +74,7 @@ def _ablations(trained: Systems, test: Sequence[Utterance], grammar: str) -> dic
         universal, decoder_options=replace(universal.decoder_options, duration_scale=0.0)
     )
     return {
-        "string error training": _trials(trained.likeliest, test, grammar),
+        "string error training": _trials(trained.before_mce, test, grammar),
         "duration penalties": _trials(timeless, test, grammar),
         "known length": _trials(universal, test, grammar, knows_length=False),
     }
@@ -95,7 +95,7 @@ def _trials(
 
 
 def _length(utterance: Utterance, grammar: str) -> int:
-    return len(spoken_digits(utterance.words) if grammar == "digits" else utterance.words)
+    return len(ENGLISH.digits_of(utterance.words) if grammar == "digits" else utterance.words)
 
 
 def _joined(first: Mapping[str, list], second: Mapping[str, list]) -> dict[str, list]:

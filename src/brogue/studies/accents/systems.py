@@ -39,7 +39,7 @@ class Systems:
     by_accent: Mapping[str, Model]
     classifier: Mixtures  # a state for each accent
     universal: Model
-    likeliest: Model  # the universal model before string error training
+    before_mce: Model  # the universal model before MCE training
 
     def named(self) -> dict[str, System]:
         # One grammar is compiled for all the members, so they must know the same words.
@@ -80,8 +80,8 @@ def train_systems(
         log.info("Training on the accent %s", accent)
         _, members[accent] = train_stages(group, front_end, narrow, workspace)
     log.info("Training on all the accents")
-    likeliest, universal = train_stages(utterances, front_end, settings, workspace)
-    return Systems(members, _classifier(groups, front_end, workspace), universal, likeliest)
+    before_mce, universal = train_stages(utterances, front_end, settings, workspace)
+    return Systems(members, _classifier(groups, front_end, workspace), universal, before_mce)
 
 
 def by_accent(utterances: Iterable[Utterance]) -> dict[str, list[Utterance]]:

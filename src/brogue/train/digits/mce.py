@@ -1,4 +1,4 @@
-"""Minimum string error training by generalized probabilistic descent.
+"""Minimum classification error (MCE) training of strings, by generalized probabilistic descent.
 
 After Katagiri, Juang and Lee: a smooth count of the strings that some competitor beats, and steps
 down its gradient in the means, the log deviations and the log weights.
@@ -25,15 +25,15 @@ from brogue.util.parallel import total
 from brogue.util.parallel.progress import with_progress
 
 COMPETITORS = 4
-SLOPE = 0.12  # of the sigmoid that smooths an error, for each unit of the search's cost
+SIGMOID_SLOPE = 0.12  # of the sigmoid that smooths an error, for each unit of the search's cost
 STEP = 30.0  # the first step's length; it falls evenly to nothing
 # The noise in the steps adds up as the root of their number, so more frames get shorter steps.
 FULL_STEP_FRAMES = 300_000
 DEVIATION_STEP = 0.1  # as a share of that: deviations have the noisiest gradients
 # A step takes a slice of each shard in a group, so it learns from 15 minutes of speech at most.
 SLICES = GROUP_SHARDS = 8
-REACH = 16.0  # a string further behind the best than this does not compete
-LONGEST_MOVE = 0.3  # of a mean in deviations, or of a log deviation or weight, in one step
+COMPETITOR_BEAM = 16.0  # a string further behind the best than this does not compete
+MAX_MOVE = 0.3  # of a mean in deviations, or of a log deviation or weight, in one step
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +47,7 @@ class Gradient:
         return type(self)(self.loss + other.loss, self.moments + other.moments)
 
 
-def train_by_string_error(
+def train_by_mce(
     model: Model, corpus: Sequence[Shard], settings: Settings, workspace: Workspace
 ) -> Model:
     count, epochs = math.ceil(len(corpus) / GROUP_SHARDS), settings.epochs
@@ -57,7 +57,7 @@ def train_by_string_error(
     longest = STEP * min(1, math.sqrt(FULL_STEP_FRAMES / frames))
     lengths = np.linspace(longest, 0, len(groups) * SLICES, endpoint=False).reshape(-1, SLICES)
     for number, group in enumerate(groups):
-        label = f"String error, epoch {number // count + 1} of {epochs}"
+        label = f"MCE, epoch {number // count + 1} of {epochs}"
         descend = partial(_descend, model, free, group, lengths[number], label)
         model = workspace.step(f"descent-{number}", descend)
     return model
@@ -66,17 +66,17 @@ def train_by_string_error(
 def string_loss(cost: float, competitor_costs: np.ndarray) -> tuple[float, np.ndarray]:
     """The MCE loss, and its derivatives by the scores of the right string and its competitors."""
     nearest = competitor_costs.min()
-    shares = np.exp(SLOPE * (nearest - competitor_costs))
-    misclassification = SLOPE * (cost - nearest) + np.log(shares.sum())
+    shares = np.exp(SIGMOID_SLOPE * (nearest - competitor_costs))
+    misclassification = SIGMOID_SLOPE * (cost - nearest) + np.log(shares.sum())
     loss = float(0.5 + 0.5 * np.tanh(misclassification / 2))
-    return loss, SLOPE * loss * (1 - loss) * np.append(-1, shares / shares.sum())
+    return loss, SIGMOID_SLOPE * loss * (1 - loss) * np.append(-1, shares / shares.sum())
 
 
 def gradient_of(model: Model, loop: Graph, batch: slice, shard: Shard) -> Gradient:
     """For the shard's utterances in `batch`, against the strings of the graph `loop`."""
     mixtures, loss = model.mixtures, 0.0
     moments = np.zeros(mixtures.coefficients.shape)
-    for features, right, competitors in _contests(model, loop, batch, shard):
+    for features, right, competitors in _with_competitors(model, loop, batch, shard):
         error, derivatives = string_loss(
             right.cost, np.array([competitor.cost for competitor in competitors])
         )
@@ -125,14 +125,14 @@ def _descend(
             model.mixtures, gradient.moments * free[:, None]
         )
         steps = [
-            np.clip(-length * gradient, -LONGEST_MOVE, LONGEST_MOVE)
+            np.clip(-length * gradient, -MAX_MOVE, MAX_MOVE)
             for gradient in (by_mean, DEVIATION_STEP * by_deviation, by_weight)
         ]
         model = replace(model, scorer=moved(model.mixtures, *steps))
     return model
 
 
-def _contests(
+def _with_competitors(
     model: Model, loop: Graph, batch: slice, shard: Shard
 ) -> Iterator[tuple[np.ndarray, Path, list[Path]]]:
     """Each utterance's features, its transcript's path, and the best paths of other strings."""
@@ -152,7 +152,9 @@ def _best_paths(
     model: Model, graph: Graph, start: int, scores: np.ndarray, most: int
 ) -> list[Path]:
     decoder_options = replace(
-        model.decoder_options, beam=REACH + 4, lattice_beam=REACH if most > 1 else 0.0
+        model.decoder_options,
+        beam=COMPETITOR_BEAM + 4,
+        lattice_beam=COMPETITOR_BEAM if most > 1 else 0.0,
     )
     search = Search(graph, model.durations, decoder_options, start=start, traces_states=True)
     search.advance(scores)

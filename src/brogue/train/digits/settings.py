@@ -17,8 +17,8 @@ class Settings:
     edge_gaussians: int = 16  # the same for heads and tails
     frames_per_gaussian: int = 50  # at least, beyond a state's first four
     context_examples: int = 20  # that a cross-word context needs to get states of its own
-    epochs: int = 6  # of string error training
-    # Training silence by string error too, as the paper does, mends more errors. But steady noise
+    epochs: int = 6  # of MCE training
+    # Training silence by MCE too, as the paper does, mends more errors. But steady noise
     # then looks like speech, so a silent caller never times out.
     trains_silence: bool = False
     perceptual: bool = False  # projected PLP cepstra in place of the paper's LPC cepstra

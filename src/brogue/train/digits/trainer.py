@@ -11,7 +11,7 @@ from brogue.model import Model
 from brogue.train.checks import check_has_words, corpus_facts, report_unaligned
 from brogue.train.digits.front_end import fit_front_end
 from brogue.train.digits.likelihood import train_by_likelihood
-from brogue.train.digits.mce import train_by_string_error
+from brogue.train.digits.mce import train_by_mce
 from brogue.train.digits.settings import Settings
 from brogue.train.estimate.shard import prepare, realign, unaligned
 from brogue.train.workspace import Workspace, identity
@@ -38,13 +38,13 @@ def train_digits(
 def train_stages(
     utterances: Sequence[Utterance], front_end: LpcCepstra, settings: Settings, workspace: Workspace
 ) -> tuple[Model, Model]:
-    """The model after maximum likelihood training, and after string error training too."""
+    """The model after maximum likelihood training, and after MCE training too."""
     unprojected = prepare(utterances, front_end, workspace)
     steps = workspace.inside(identity(utterances), front_end, replace(settings, epochs=0))
-    likeliest, corpus = train_by_likelihood(unprojected, front_end, settings, steps)
-    report_unaligned(steps.step("unaligned", lambda: unaligned(realign(likeliest, corpus))))
-    likeliest = replace(likeliest, about={"kind": KIND, **corpus_facts(utterances)})
-    return likeliest, train_by_string_error(likeliest, corpus, settings, steps.inside(settings))
+    before_mce, corpus = train_by_likelihood(unprojected, front_end, settings, steps)
+    report_unaligned(steps.step("unaligned", lambda: unaligned(realign(before_mce, corpus))))
+    before_mce = replace(before_mce, about={"kind": KIND, **corpus_facts(utterances)})
+    return before_mce, train_by_mce(before_mce, corpus, settings, steps.inside(settings))
 
 
 def _rare_words(utterances: Sequence[Utterance]) -> set[str]:

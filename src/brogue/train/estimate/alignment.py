@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -76,7 +76,9 @@ def forced_paths(model: Model, features: Ragged, transcripts: Transcripts) -> It
     """The best path through each transcript, with its states, or None if it cannot be followed."""
     graph = model.compile(WordAutomaton.from_transcripts(transcripts))
     for start, states in enumerate(states_in_reach(graph, model.tree.state_count)):
-        yield _forced_path(model, graph, start, states, features[start])
+        yield best_path(
+            model, graph, features[start], BEAMS, start=start, states=states, traces_states=True
+        )
 
 
 def align_evenly(model: Model, lengths: np.ndarray, transcripts: Transcripts) -> Alignment:
@@ -97,20 +99,13 @@ def align_evenly(model: Model, lengths: np.ndarray, transcripts: Transcripts) ->
     return Alignment(visits, np.concatenate(frames), np.concatenate(starts_word), lengths)
 
 
-def _forced_path(
-    model: Model, graph: Graph, start: int, states: np.ndarray, features: np.ndarray
+def best_path(
+    model: Model, graph: Graph, features: np.ndarray, beams: Sequence[float], **how: Any
 ) -> Path | None:
-    for beam in BEAMS if len(features) else ():
-        decoder_options = replace(model.decoder_options, beam=beam, lattice_beam=0.0)
-        search = model.search(
-            graph,
-            features,
-            decoder_options=decoder_options,
-            start=start,
-            states=states,
-            traces_states=True,
-        )
-        if paths := search.finish():
+    """With the first of the beams that keeps a path to the graph's end."""
+    for beam in beams if len(features) else ():
+        options = replace(model.decoder_options, beam=beam, lattice_beam=0.0)
+        if paths := model.search(graph, features, decoder_options=options, **how).finish():
             return paths[0]
     return None
 

@@ -10,7 +10,7 @@ from brogue.train.estimate.alignment import Alignment
 from brogue.util.compiled import kernel
 from brogue.util.storage import storable
 
-LONGEST_DURATION = 16  # frames; longer visits are counted together
+MAX_DURATION = 16  # frames; longer visits are counted together
 
 
 @storable("Stats")
@@ -50,12 +50,12 @@ def accumulate(mixtures: Mixtures, features: np.ndarray, alignment: Alignment) -
     """Statistics of aligned frames, each shared among its state's Gaussians by their posteriors."""
     moments = np.zeros(mixtures.coefficients.shape)
     log_likelihood = add_moments(moments, mixtures, features, alignment.states)
-    shape = (mixtures.state_count, LONGEST_DURATION)
+    shape = (mixtures.state_count, MAX_DURATION)
     states, frames = alignment.visits.values, alignment.frames
     leaves, stays = np.zeros(shape), np.zeros(shape)
-    np.add.at(leaves, (states, np.minimum(frames, LONGEST_DURATION) - 1), 1)
+    np.add.at(leaves, (states, np.minimum(frames, MAX_DURATION) - 1), 1)
     stays[:, :-1] = np.cumsum(leaves[:, :0:-1], axis=1)[:, ::-1]
-    np.add.at(stays[:, -1], states, np.maximum(frames - LONGEST_DURATION, 0))
+    np.add.at(stays[:, -1], states, np.maximum(frames - MAX_DURATION, 0))
     return Stats(moments, stays, leaves, log_likelihood)
 
 

@@ -31,13 +31,13 @@ DIMENSION = 40
 SAMPLE_UTTERANCES = 300
 SAMPLE_SECONDS = (0.2, 5.0)  # the least and most of each
 BATCH_SECONDS = 300
-HIGHEST_RATE = 16000
+MAX_RATE = 16000
 
 
 def corpus_rate(utterances: Sequence[Utterance]) -> int:
     """The rate that at least four in five of the first few recordings reach, up to 16 kHz."""
     rates = sorted(map(native_rate, {one.audio for one in utterances[:SAMPLE_UTTERANCES]}))
-    return min(rates[len(rates) // 5] // FRAMES_PER_SECOND * FRAMES_PER_SECOND, HIGHEST_RATE)
+    return min(rates[len(rates) // 5] // FRAMES_PER_SECOND * FRAMES_PER_SECOND, MAX_RATE)
 
 
 def fit_normalisation(utterances: Sequence[Utterance], rate: int, settings: Settings) -> Mfcc:

@@ -15,7 +15,7 @@ from brogue.model import Model
 from brogue.train.estimate.alignment import align_evenly
 from brogue.train.estimate.shard import Shard
 from brogue.train.estimate.update import split
-from brogue.train.phones.settings import TRAINING_TUNING, supported
+from brogue.train.phones.settings import TRAINING_OPTIONS, supported
 from brogue.train.phones.stage import Stage
 
 STATES_PER_PHONE = 3
@@ -30,7 +30,7 @@ def flat_start(front_end: Mfcc, lexicon: Lexicon, shards: Sequence[Shard]) -> St
     mixtures = Mixtures.single(frames.mean(axis=0)[None], frames.var(axis=0)[None] + 1e-6)
     mixtures = mixtures.select(np.zeros(tree.state_count, int))
     durations = Durations.neutral(tree.state_count)
-    return Stage(Model(front_end, tree, durations, mixtures, lexicon, TRAINING_TUNING), shards)
+    return Stage(Model(front_end, tree, durations, mixtures, lexicon, TRAINING_OPTIONS), shards)
 
 
 def train_monophones(stage: Stage) -> Stage:

@@ -7,7 +7,7 @@ import numpy as np
 from brogue.search import DecoderOptions
 
 # Until the variances are smoothed, scores spread wider and so count for less.
-TRAINING_TUNING = DecoderOptions(1 / 19, duration_scale=0.3, word_cost=1.0, max_active=3500)
+TRAINING_OPTIONS = DecoderOptions(1 / 19, duration_scale=0.3, word_cost=1.0, max_active=3500)
 DECODER_OPTIONS = DecoderOptions(
     acoustic_scale=1 / 16,
     duration_scale=0.3,

@@ -42,7 +42,7 @@ def train_phones(
     """Train a model, carrying on from `workspace`'s steps. The lexicon defaults to English."""
     lexicon, settings = lexicon or Lexicon(english=True), settings or Settings()
     check_has_words(utterances)
-    spelled = lexicon.resolved(vocabulary_of(utterances))
+    pronounced = lexicon.resolved(vocabulary_of(utterances))
     # In this order, any first few minutes are a fair sample of the corpus.
     utterances = sorted(utterances, key=lambda utterance: zlib.crc32(ascii(utterance.id).encode()))
     rate = corpus_rate(utterances) if sample_rate is None else sample_rate
@@ -52,8 +52,8 @@ def train_phones(
     steps = workspace.inside(identity(utterances), rate, settings.vtln)
     with one_blas_thread:
         front_end = steps.step("front-end", partial(fit_normalisation, utterances, rate, settings))
-        stage = flat_start(front_end, spelled, store_statics(utterances, front_end, workspace))
-        stage = _train_stages(stage, settings, steps.inside(spelled))
+        stage = flat_start(front_end, pronounced, store_statics(utterances, front_end, workspace))
+        stage = _train_stages(stage, settings, steps.inside(pronounced))
     report_unaligned(unaligned(stage.shards))
     _report_shortfalls(stage, settings)
     about = {"kind": "tied polyphone states", **corpus_facts(utterances)}

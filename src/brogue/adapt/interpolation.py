@@ -1,4 +1,4 @@
-"""Keep what a model knew, when the new speech is too narrow to speak for all of it."""
+"""Interpolate with the original model, so that sparse data cannot make it forget the rest."""
 
 from collections.abc import Sequence
 
@@ -13,14 +13,14 @@ MIN_SPEAKERS = 5
 MIN_HEARD = 0.5  # of the tied states of speech
 
 
-def is_narrow(model: Model, corpus: Sequence[Shard], speakers: int) -> bool:
+def is_sparse(model: Model, corpus: Sequence[Shard], speakers: int) -> bool:
     """Whether an aligned corpus has few voices or few sounds. Whole words are always few."""
     heard = np.unique(np.concatenate([shard.aligned.visits.values for shard in corpus]))
     share = np.isin(np.flatnonzero(model.tree.owners[:, 0]), heard).mean()
     return bool(model.tree_statistics is None or speakers < MIN_SPEAKERS or share < MIN_HEARD)
 
 
-def beside_original(adapted: Mixtures, original: Mixtures) -> Mixtures:
+def interpolated(adapted: Mixtures, original: Mixtures) -> Mixtures:
     """Both in every state, at half weight. No frame then scores much less than it did."""
     # A background state's weights add up to more than 1, and estimation forgets that.
     totals = np.bincount(original.owners, original.weights)
