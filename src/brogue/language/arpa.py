@@ -12,6 +12,7 @@ import numpy as np
 from brogue.errors import BrogueError
 from brogue.lexicon.text import folded
 from brogue.util.files import read_text, replacing
+from brogue.util.kinds import Kind
 
 NATS = -math.log(10)  # the cost of one unit of an ARPA file's log10 probabilities
 NEVER = -99.0  # how the format writes the log of 0
@@ -57,7 +58,7 @@ def write(path: Path, vocabulary: Sequence[str], orders: Sequence[Grams]) -> Non
     for order, grams in enumerate(orders, start=1):
         lines += ["", f"\\{order}-grams:", *_lines(grams, np.array(vocabulary, object))]
     text = "\n".join([*lines, "", "\\end\\", ""]).encode()
-    with replacing(path) as unfinished:
+    with replacing(path, Kind.ARPA) as unfinished:
         zipped = path.suffix.lower() == ".gz"
         unfinished.write_bytes(gzip.compress(text, compresslevel=4, mtime=0) if zipped else text)
 

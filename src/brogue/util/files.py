@@ -5,24 +5,33 @@ import gzip
 import io
 import os
 import secrets
+import shutil
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from brogue.errors import BrogueError
+from brogue.util.kinds import Kind
 
 FilePath = str | os.PathLike[str]
 
+MAX_TEXT_BYTES = 2 << 30
+CHUNK_BYTES = 1 << 20
 KEPT_LETTERS = 50  # of a name in its temporary name, which needs the suffix and must still fit
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, max_bytes: int = MAX_TEXT_BYTES) -> str:
     """A UTF-8 file, gzipped if its name says so, with any byte-order mark and line ends."""
     opener = gzip.open if path.suffix.lower() == ".gz" else open
+    content = io.BytesIO()
     try:
-        with opener(path, "rt", encoding="utf-8-sig") as file:
-            return str(file.read())
+        with opener(path, "rb") as file:
+            while content.write(file.read(CHUNK_BYTES)):
+                if content.tell() > max_bytes:
+                    raise BrogueError(f"{path} holds more than the limit of {max_bytes >> 20} MB")
+        content.seek(0)
+        return io.TextIOWrapper(content, "utf-8-sig").read()
     except UnicodeDecodeError as error:
         raise BrogueError(f"{path} is not UTF-8 text: save it as UTF-8") from error
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
@@ -36,21 +45,69 @@ def text_suffix(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
+def check_output(path: Path, kind: Kind, inputs: Iterable[FilePath | None] = ()) -> None:
+    """Refuse to write over an input, under any of its names, or over a file of another kind.
+
+    Inputs that name no file, such as a builtin grammar, are passed over.
+    """
+    with writing(path):
+        # Making the missing folders of `new/../old` would turn it into a name for `old`.
+        target = Path(os.path.realpath(path))
+        if target.is_dir():
+            raise BrogueError(f"cannot write {path}: it is a folder: name a file")
+        if not target.is_file():
+            return
+        for source in filter(None, inputs):
+            with suppress(OSError, ValueError):
+                if target.samefile(source):
+                    raise BrogueError(
+                        f"cannot write {path}: it is the input {source}: choose another name"
+                    )
+        if not kind.admits(target):
+            raise BrogueError(
+                f"cannot write {path}: it exists and is not {kind.description}: "
+                "choose another name, or delete it"
+            )
+
+
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a temporary path that becomes `path` only if the block ends well."""
+def replacing(path: Path, kind: Kind | None = None, *, private: bool = False) -> Iterator[Path]:
+    """Yield a temporary path that becomes `path` only if the block ends well.
+
+    A file that is there must be of this `kind`, and hands on its permissions. Only its owner can
+    read a `private` file, or a folder that is made for it.
+    """
+    if kind:
+        check_output(path, kind)
     with writing(path):
         if path.exists() and not path.is_file():  # a pipe or a device must stay what it is
             yield path
             return
-        target = Path(os.path.realpath(path)) if path.is_symlink() else path
+        target = Path(os.path.realpath(path))
         unfinished = target.with_name(f".{secrets.token_hex(4)}.{path.name[-KEPT_LETTERS:]}")
-        target.parent.mkdir(parents=True, exist_ok=True)
+        target.parent.mkdir(0o700 if private else 0o777, parents=True, exist_ok=True)
         try:
+            unfinished.touch(0o600 if private or target.exists() else 0o666, exist_ok=False)
             yield unfinished
+            if target.exists() and not private:
+                _copy_permissions(target, unfinished)
             unfinished.replace(target)
         finally:
             unfinished.unlink(missing_ok=True)
+
+
+def private_opener(path: str, flags: int) -> int:
+    """For `open(..., opener=)`: a file that it makes can be read only by its owner."""
+    return os.open(path, flags, 0o600)
+
+
+def _copy_permissions(old: Path, new: Path) -> None:
+    status = old.stat()
+    for owner in ({"group": status.st_gid}, {"user": status.st_uid}):
+        with suppress(OSError, AttributeError):  # not ours to give away, or Windows
+            shutil.chown(new, **owner)
+    with suppress(PermissionError):  # a disk that has no modes
+        shutil.copymode(old, new)
 
 
 @contextmanager

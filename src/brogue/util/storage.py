@@ -14,6 +14,7 @@ import numpy as np
 
 from brogue.errors import BrogueError
 from brogue.util.files import reason, replacing
+from brogue.util.kinds import Kind
 
 FORMAT_VERSION = 1
 INDEX = "brogue.json"
@@ -47,11 +48,11 @@ def storable[Class: type](name: str, /, **fields: str) -> Callable[[Class], Clas
     return register
 
 
-def save(content: object, path: Path) -> None:
+def save(content: object, path: Path, *, private: bool = False) -> None:
     """Write whole or not at all. Equal content gives equal bytes."""
     arrays: list[np.ndarray] = []
     index = json.dumps({"version": FORMAT_VERSION, "content": _flatten(content, arrays)})
-    with replacing(path) as unfinished, unfinished.open("wb") as file:
+    with replacing(path, Kind.MODEL, private=private) as unfinished, unfinished.open("wb") as file:
         with zipfile.ZipFile(file, "w") as archive:
             archive.writestr(zipfile.ZipInfo(INDEX), index, zipfile.ZIP_DEFLATED)
             for number, array in enumerate(arrays):
