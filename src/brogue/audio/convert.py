@@ -3,6 +3,7 @@
 import numpy as np
 import soxr
 
+from brogue.audio.encodings import SAMPLE_BYTES, Unpacker, checked_encoding
 from brogue.audio.samples import as_floats, as_frames, checked_rate
 from brogue.errors import BrogueError
 
@@ -13,7 +14,8 @@ CANCELLED_ENERGY = 0.05
 class Converter:
     """Turns blocks of (frames, channels) floats into mono at another rate."""
 
-    def __init__(self, sample_rate: int, rate: int) -> None:
+    def __init__(self, sample_rate: int, rate: int, channel: int | None = None) -> None:
+        self._channel = channel
         self._stream = None if sample_rate == rate else soxr.ResampleStream(sample_rate, rate, 1)
         self._energy_apart = 0.0
         self._energy_added = 0.0
@@ -31,7 +33,7 @@ class Converter:
         return self._resample(np.empty(0, np.float32), last=True)
 
     def _mix(self, block: np.ndarray) -> np.ndarray:
-        first, *others = block.T
+        first, *others = block.T if self._channel is None else [block[:, self._channel - 1]]
         if not others:
             return first
         added = sum(others, first)
@@ -48,19 +50,24 @@ class Converter:
 class Resampler:
     """Live audio to mono float32 at `rate`. Any chunking gives the samples that `load` gives."""
 
-    def __init__(self, sample_rate: int, rate: int) -> None:
+    def __init__(
+        self, sample_rate: int, rate: int, encoding: str = "pcm16", channel: int | None = None
+    ) -> None:
+        self.sample_bytes = SAMPLE_BYTES[checked_encoding(encoding)]
         self._sample_rate = checked_rate(sample_rate)
-        self._converter = Converter(self._sample_rate, checked_rate(rate))
-        self._half_sample = b""
+        self._converter = Converter(self._sample_rate, checked_rate(rate), channel)
+        self._unpacker = Unpacker(encoding)
         self._frames = 0
         self._finished = False
 
     def feed(self, pcm: bytes | np.ndarray) -> np.ndarray:
-        """Take 16-bit little-endian PCM or an array, and return the samples that are ready."""
+        """Take bytes in the encoding, or an array, and return the samples that are ready."""
         if self._finished:
             raise BrogueError("this audio has already finished: start a new stream")
-        if isinstance(pcm, bytes | bytearray | memoryview):
-            pcm = self._whole_samples(pcm)
+        if isinstance(pcm, np.ndarray) and pcm.dtype == np.uint8 and self.sample_bytes == 1:
+            pcm = self._unpacker.feed(pcm.tobytes()).reshape(pcm.shape)
+        elif isinstance(pcm, bytes | bytearray | memoryview):
+            pcm = self._unpacker.feed(pcm)
         block = as_floats(as_frames(pcm))
         samples = self._converter.feed(block)
         self._frames += len(block)
@@ -74,9 +81,3 @@ class Resampler:
             return np.empty(0, np.float32)
         self._finished = True
         return self._converter.finish()
-
-    def _whole_samples(self, pcm: bytes | bytearray | memoryview) -> np.ndarray:
-        data = self._half_sample + bytes(pcm)
-        count = len(data) // 2
-        self._half_sample = data[2 * count :]
-        return np.frombuffer(data, "<i2", count)
