@@ -249,3 +249,43 @@ def test_any_bytes_give_utterances_or_problems(write, kaldi, tmp_path, name, dat
 def test_any_json_values_give_an_utterance_or_a_problem(manifest, row):
     utterances, problems = survey_corpus(manifest(row))
     assert len(utterances) + len(problems) == 1
+
+
+ANSWERS = {
+    "m.jsonl": '{"audio": "a.wav", "grammar": "g/menu.abnf", "value": 42.50, "slots": {"a": 1}}',
+    "m.csv": 'audio,text,Grammar,value,slots\na.wav,,g\\menu.abnf,42.50,"{""a"": 1}"',
+    "m.tsv": 'audio\tgrammar\tvalue\tslots\na.wav\tg/menu.abnf\t42.50\t{"a": 1}',
+}
+
+
+@pytest.mark.parametrize("name", [*ANSWERS, "kaldi"])
+def test_an_answer_serves_for_evaluation_but_is_never_taken_for_silence(write, tmp_path, name):
+    files = {"wav.scp": "a.wav", "utt2grammar": "g/menu.abnf", "utt2value": "42.50"}
+    for file, cell in (files | {"utt2slots": '{"a": 1}'}).items():
+        write(file, f"a {cell}")
+    path = write(name, ANSWERS[name]) if name in ANSWERS else tmp_path
+    (row,) = read_corpus(path, needs="answer")
+    assert (row.grammar, row.value, row.slots) == (tmp_path / "g/menu.abnf", "42.50", {"a": 1})
+    assert not row.is_transcribed
+    with pytest.raises(CorpusError, match="a value but no transcript"):
+        read_corpus(path)
+
+
+def test_a_rows_grammar_may_be_a_builtin_or_phrases(manifest):
+    grammars = ["alphanumeric?pattern=A.[0-9]", ("yes", "no"), None]
+    rows = read_corpus(manifest(*({"grammar": one} for one in grammars)), needs="answer")
+    assert [row.grammar for row in rows] == grammars
+
+
+def test_bad_slots_matter_only_to_work_that_reads_them(manifest):
+    path = manifest({"slots": [1]})
+    assert read_corpus(path)[0].slots is None
+    with pytest.raises(CorpusError, match="write an object"):
+        read_corpus(path, needs="answer")
+
+
+def test_audio_alone_serves_only_where_that_is_asked_for(manifest):
+    path = manifest({"text": None})
+    assert not read_corpus(path, needs="audio")[0].is_transcribed
+    with pytest.raises(CorpusError, match="no transcript"):
+        read_corpus(path, needs="answer")

@@ -1,19 +1,20 @@
 """Turning rows into utterances, with every check that needs no decoding."""
 
 import math
-import os
 import re
 from functools import cache
-from itertools import product
 from pathlib import Path
-from unicodedata import normalize
+from typing import Literal
 
 from brogue.audio import MAX_SECONDS, Header, header
+from brogue.corpus.expectations import expectations
 from brogue.corpus.names import UniqueNames, safe_name
 from brogue.corpus.rows import SYNONYMS, Row
 from brogue.corpus.utterance import Utterance
 from brogue.errors import BrogueError
 from brogue.lexicon.text import words_of
+
+type Needs = Literal["text", "answer", "audio"]
 
 # Manifests round their times, so a segment may end this long after its file.
 OVERSHOOT_SECONDS = 0.1
@@ -23,13 +24,16 @@ _THOUSANDS_OR_DECIMAL = re.compile(r"[1-9]\d{0,2},\d{3}")
 class RowChecker:
     """Checks the rows of one corpus, reading each recording's header once."""
 
-    def __init__(self) -> None:
+    def __init__(self, needs: Needs) -> None:
+        self._needs = needs
         self._header = cache(header)
         self._names = UniqueNames()
 
     def utterance(self, row: Row) -> Utterance:
         audio = _find_audio(row)
-        words = _words(row)
+        grammar, value, slots = expectations(row, strict=self._needs != "text")
+        transcript = self._transcript(row, has_answer=value is not None or slots is not None)
+        words = transcript or ()
         recording = self._header(audio)
         start, end = _segment(row, recording.duration)
         channel = _channel(row, recording)
@@ -46,7 +50,24 @@ class RowChecker:
             channel=channel,
             fields={key: value for key, value in row.cells.items() if key not in SYNONYMS},
             origin=row.origin,
+            is_transcribed=transcript is not None,
+            grammar=grammar,
+            value=value,
+            slots=slots,
         )
+
+    def _transcript(self, row: Row, has_answer: bool) -> tuple[str, ...] | None:
+        text = row.cells.get("text")
+        if text is not None and not isinstance(text, str):
+            raise BrogueError(f"the transcript {text!r} is not a string: put it in quotes")
+        # An empty transcript means silence, but not beside an answer.
+        if text is not None and (text.strip() or not has_answer):
+            return tuple(words_of(text))
+        if self._needs == "audio" or (self._needs == "answer" and has_answer):
+            return None
+        if has_answer:
+            raise BrogueError("it has a value but no transcript, which this needs: give it as text")
+        raise BrogueError("no transcript: give it as text, empty for a clip without speech")
 
 
 def _written_path(row: Row) -> str:
@@ -57,14 +78,10 @@ def _written_path(row: Row) -> str:
 
 
 def _find_audio(row: Row) -> Path:
-    written = _written_path(row)
-    # A Mac spells an accented letter as two characters, and other systems as one.
-    spellings = (written, normalize("NFC", written), normalize("NFD", written))
-    for spelling, folder in product(spellings, row.folders):
-        place = folder / spelling
-        if os.path.isfile(place):  # noqa: PTH113 (Path.is_file raises on an overlong name)
-            return place
-    raise BrogueError(f"there is no audio file {str(row.folders[0] / written)!r}: check the path")
+    path = row.find(_written_path(row))
+    if not path.is_file():
+        raise BrogueError(f"there is no audio file {str(path)!r}: check the path")
+    return path
 
 
 def _name(row: Row, start: float, channel: int | None) -> str:
@@ -72,15 +89,6 @@ def _name(row: Row, start: float, channel: int | None) -> str:
     path = Path(_written_path(row))
     stem = path.stem if path.is_absolute() else (path.parent / path.stem).as_posix()
     return stem + (f"-ch{channel}" if channel else "") + (f"-{start * 1000:.0f}ms" if start else "")
-
-
-def _words(row: Row) -> tuple[str, ...]:
-    text = row.cells.get("text")
-    if text is None:
-        raise BrogueError("no transcript: give it as text, empty for a clip without speech")
-    if not isinstance(text, str):
-        raise BrogueError(f"the transcript {text!r} is not a string: put it in quotes")
-    return tuple(words_of(text))
 
 
 def _label(row: Row, name: str) -> str | None:

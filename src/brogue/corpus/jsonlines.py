@@ -26,4 +26,6 @@ def _cells(line: str) -> dict[str, object]:
         raise BrogueError(f"not valid JSON ({cause}): write one object on each line") from error
     if not isinstance(record, dict):
         raise BrogueError('not a JSON object: write {"audio_filepath": ..., "text": ...}')
+    if isinstance(record.get("value"), float):  # 42.50 is not the value 42.5
+        record["value"] = json.loads(line, parse_float=str)["value"]
     return dict(zip(cell_names(tuple(record)), record.values(), strict=True))

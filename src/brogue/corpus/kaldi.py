@@ -19,7 +19,10 @@ _Table = dict[str, _Entry]
 
 def read_kaldi(folder: Path) -> Rows:
     recordings = yield from _table(folder / "wav.scp")
-    texts = yield from _table(folder / "text")
+    answers = {}
+    for cell in ("grammar", "value", "slots"):
+        answers[cell] = yield from _optional_table(folder / f"utt2{cell}")
+    texts = yield from (_optional_table if any(answers.values()) else _table)(folder / "text")
     speakers = yield from _optional_table(folder / "utt2spk")
     segments = yield from _optional_table(folder / "segments")
     # Kaldi's paths start where the recipe runs, which is usually two folders above the data.
@@ -29,10 +32,12 @@ def read_kaldi(folder: Path) -> Rows:
     for name, clip in clips.items():
         try:
             place = _segment(clip.value, recordings) if segments else _recording(clip)
-            cells = {"id": name, "text": _look_up(texts, name, "text").value, **place}
+            cells = {cell: table[name].value for cell, table in answers.items() if name in table}
+            if name in texts or not cells:
+                cells["text"] = _look_up(texts, name, "text").value
             if speakers:
                 cells["speaker"] = _look_up(speakers, name, "utt2spk").value
-            yield Row(texts[name].origin, cells, folders)
+            yield Row(texts.get(name, clip).origin, {"id": name, **cells, **place}, folders)
         except BrogueError as error:
             yield BadRow(clip.origin, str(error))
     listing = "segments" if segments else "wav.scp"

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from brogue.audio import SUFFIXES
-from brogue.corpus.checking import RowChecker
+from brogue.corpus.checking import Needs, RowChecker
 from brogue.corpus.folder import read_folder
 from brogue.corpus.jsonlines import read_json_lines
 from brogue.corpus.kaldi import read_kaldi
@@ -29,17 +29,22 @@ class CorpusError(BrogueError):
         return "\n".join(self.problems)
 
 
-def read_corpus(*paths: str | os.PathLike) -> list[Utterance]:
-    """The utterances of some manifests or folders, or a `CorpusError` if any row is bad."""
-    utterances, problems = survey_corpus(*paths)
+def read_corpus(*paths: str | os.PathLike, needs: Needs = "text") -> list[Utterance]:
+    """The utterances of some manifests or folders, or a `CorpusError` if any row is bad.
+
+    Every row `needs` its "text"; or an "answer", which is text, a value or slots; or only "audio".
+    """
+    utterances, problems = survey_corpus(*paths, needs=needs)
     if problems:
         raise CorpusError(problems)
     return utterances
 
 
-def survey_corpus(*paths: str | os.PathLike) -> tuple[list[Utterance], list[str]]:
+def survey_corpus(
+    *paths: str | os.PathLike, needs: Needs = "text"
+) -> tuple[list[Utterance], list[str]]:
     """The good utterances, and a line for each bad row or unreadable manifest."""
-    checker = RowChecker()
+    checker = RowChecker(needs)
     utterances: list[Utterance] = []
     problems: list[str] = []
     for path in map(Path, paths):

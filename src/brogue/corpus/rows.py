@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import product
 from pathlib import Path
+from unicodedata import normalize
 
 from brogue.errors import BrogueError
 from brogue.util.files import read_text
@@ -28,7 +30,15 @@ SYNONYMS = {
 class Row:
     origin: str
     cells: Mapping[str, object]
-    folders: tuple[Path, ...]  # where a relative audio path may start, the usual place first
+    folders: tuple[Path, ...]  # where a relative path may start, the usual place first
+
+    def find(self, written: str) -> Path:
+        """The file at a path that the row gives, or else the usual place for it."""
+        written = written.replace("\\", "/")
+        # A Mac spells an accented letter as two characters, and other systems as one.
+        spellings = (written, normalize("NFC", written), normalize("NFD", written))
+        places = (folder / spelling for spelling, folder in product(spellings, self.folders))
+        return next(filter(Path.is_file, places), self.folders[0] / written)
 
 
 @dataclass(frozen=True)

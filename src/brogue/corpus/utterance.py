@@ -13,7 +13,7 @@ from brogue.audio import blocks
 class Utterance:
     id: str  # unique in its corpus, and safe as a relative file name
     audio: Path
-    words: tuple[str, ...]  # empty for a clip without speech
+    words: tuple[str, ...]  # empty for a clip without speech, or without a transcript
     duration: float
     speaker: str
     accent: str | None = None
@@ -22,6 +22,10 @@ class Utterance:
     channel: int | None = None
     fields: Mapping[str, object] = field(default_factory=dict, hash=False)  # the other columns
     origin: str = ""  # file:line, for messages
+    is_transcribed: bool = True
+    grammar: str | Path | tuple[str, ...] | None = None  # a builtin, a file or phrases
+    value: str | None = None  # what the grammar should give
+    slots: Mapping[str, object] | None = field(default=None, hash=False)
 
     def samples(self, rate: int) -> np.ndarray:
         """The utterance as mono float32 at `rate`."""
