@@ -56,7 +56,15 @@ class Counted:
     most: int | None
 
 
-Expansion = Phrase | Series | Choice | Repeat | Reference | Counted
+@dataclass(frozen=True, slots=True)
+class Network:
+    """States numbered from 0, which is the start, with an expansion on each arc."""
+
+    arcs: tuple[tuple[int, int, Expansion], ...]  # source, target and what is said
+    finals: Mapping[int, float]  # the cost of ending in each state that may end
+
+
+Expansion = Phrase | Series | Choice | Repeat | Reference | Counted | Network
 
 NULL = Phrase()
 VOID = Choice(())
@@ -105,3 +113,5 @@ def parts(*expansions: Expansion) -> Iterator[Expansion]:
                 pending.append(item)
             case Counted(ways):
                 pending += [way.said for way in ways]
+            case Network(arcs):
+                pending += [said for _, _, said in arcs]

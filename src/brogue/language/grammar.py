@@ -23,7 +23,7 @@ from brogue.language.expansion import (
     choice,
     parts,
 )
-from brogue.language.layout import lay_out
+from brogue.language.layout import check_size, lay_out
 from brogue.language.transducer import END, Parse, Transducer
 from brogue.lexicon import Lexicon
 from brogue.util.files import FilePath
@@ -53,7 +53,7 @@ class Grammar:
         self.is_sensitive = kind.checks is not None
         self.has_near_misses = kind.has_near_misses
         self._name, self._kind, self._rules = name, kind, rules
-        self._transducer = self._lay_out(kind.answer)
+        self._transducer = self._lay_out(kind.answer, kind.utterance)
 
     @cached_property
     def automaton(self) -> WordAutomaton:
@@ -87,7 +87,8 @@ class Grammar:
     def interpret(self, words: Sequence[str]) -> Interpretation | None:
         if (reading := self._reading(self._transducer.read(words).get(END), words)) is None:
             return None
-        return reading._replace(is_valid=not self.checks or self.checks(reading.value))
+        is_valid = reading.is_valid and (not self.checks or self.checks(reading.value))
+        return reading._replace(is_valid=is_valid)
 
     def progress(
         self, words: Sequence[str]
@@ -106,17 +107,18 @@ class Grammar:
         if parse is None or not (places := parse.answer()):
             return None
         answer = [words[place] for place in places]
-        if self._kind.value:
-            return Interpretation(self._kind.value(answer), places, parse.word_costs())
         tags = parse.tags()
+        if self._kind.value:
+            value = self._kind.value(tags or answer)
+            return Interpretation(value or "", places, parse.word_costs(), {}, value is not None)
         are_symbols = tags and all(tag.isdigit() or len(set(tag)) == 1 for tag in tags)
         return Interpretation(
             ("" if are_symbols else " ").join(tags or answer), places, parse.word_costs()
         )
 
-    def _lay_out(self, answer: Expansion) -> Transducer:
+    def _lay_out(self, answer: Expansion, root: Expansion | None = None) -> Transducer:
         openers = self._kind.openers
-        root = answer if openers is None else spoken.with_fillers(answer, openers)
+        root = root or (answer if openers is None else spoken.with_fillers(answer, openers))
         with _naming(self._name):
             is_known = cache(lambda word: word == GARBAGE or word in self.lexicon)
             transducer = lay_out(Rules(root, self._rules), is_known)
@@ -168,6 +170,7 @@ def _written_grammar(name: str, rules: Rules, lexicon: Lexicon) -> Grammar:
     except BrogueError as error:
         line = min(line for word, line in lines.items() if word not in lexicon)
         raise GrammarError(str(error), line) from error
+    check_size(Rules(rules.root, named))
     grammar = Grammar(name, Builtin(rules.root, openers=None), named, lexicon)
     if not grammar.word_costs:
         raise GrammarError("nothing can be said in it: give it some words, and each rule a way out")

@@ -1,5 +1,6 @@
 """Lay a grammar's rules out as a transducer."""
 
+from collections import defaultdict
 from collections.abc import Callable
 
 from brogue.language.expansion import (
@@ -7,6 +8,7 @@ from brogue.language.expansion import (
     Counted,
     Expansion,
     GrammarError,
+    Network,
     Phrase,
     Reference,
     Repeat,
@@ -25,10 +27,13 @@ MAX_DEPTH = 200
 
 def lay_out(rules: Rules, is_known: Callable[[str], bool]) -> Transducer:
     """A phrase with a word that is not known is left out."""
-    _Size(rules).of(rules.root)
     layout = _Layout(rules, is_known)
     layout.lay(rules.root, START, END, 0.0)
     return layout.transducer
+
+
+def check_size(rules: Rules) -> None:
+    _Size(rules).of(rules.root)
 
 
 class _Size:
@@ -57,6 +62,8 @@ class _Size:
                 size = (self.of(item, depth + 1) + 1) * (least + 1 if most is None else most)
             case Counted(ways, least, most):
                 size = sum(self.of(way.said, depth + 1) for way in ways) * ((most or least) + 1)
+            case Network(arcs):
+                size = sum(self.of(said, depth + 1) for _, _, said in arcs)
             case Reference(rule, line):
                 self._line = line or self._line
                 size = self._of_rule(rule, depth) + 1
@@ -99,6 +106,8 @@ class _Layout:
                 self._repeat(expansion, source, target, cost)
             case Counted():
                 self._counted(expansion, source, target, cost)
+            case Network():
+                self._network(expansion, source, target, cost)
             case Reference():
                 self._reference(expansion, source, target, cost)
         self._depth -= 1
@@ -144,6 +153,14 @@ class _Layout:
             for said, symbols in counted.ways:
                 if counted.most is None or count + symbols <= top:
                     self.lay(said, state, states[min(count + symbols, top)], 0.0)
+
+    def _network(self, network: Network, source: int, target: int, cost: float) -> None:
+        states: dict[int, int] = defaultdict(self.transducer.add_state)
+        self._skip(source, states[0], cost)
+        for before, after, said in network.arcs:
+            self.lay(said, states[before], states[after], 0.0)
+        for state, ending in network.finals.items():
+            self._skip(states[state], target, ending)
 
     def _reference(self, reference: Reference, source: int, target: int, cost: float) -> None:
         rule = reference.rule
