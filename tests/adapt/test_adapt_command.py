@@ -30,8 +30,8 @@ def run(tone_model, tmp_path):
     return adapted
 
 
-def shifted_texts(rows):
-    return [row | {"text": other["text"]} for row, other in zip(rows[1:], rows, strict=False)]
+def other_texts(rows):
+    return [row | {"text": "oat oat oat oat oat oat oat"} for row in rows]
 
 
 def test_auto_reports_its_choice_and_leaves_its_inputs(run, tone_model, accented, other_accented):
@@ -96,7 +96,7 @@ def test_a_few_bad_rows_are_named_and_left_out(native, other_native, tmp_path, c
 @pytest.mark.parametrize(
     ("change", "options", "message"),
     [
-        (shifted_texts, [], "transcripts fit their audio"),
+        (other_texts, [], "transcripts fit their audio"),
         (lambda rows: rows[:1], [], "one clip"),
         (list, ["--method", "best"], "choose from auto"),
         (list, ["--grammar", "digits", "--lm", "x.arpa"], "not both"),

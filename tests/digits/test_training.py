@@ -84,13 +84,14 @@ def test_any_language_and_rate_trains(tmp_path):
     assert hear(model, ["żółć", "नौ", "नौ"], "words").text == "żółć नौ नौ"
 
 
-def test_a_string_that_cannot_be_aligned_is_named_and_left_out(tmp_path, caplog):
+def test_a_transcript_that_does_not_fit_is_named_and_left_out(tmp_path, caplog):
     manifest = write_corpus(tmp_path / "train.jsonl", strings(15))
     add_row(manifest, "short", np.full(400, 0.1), DIGITS)
     add_row(manifest, "shorter-than-a-frame", np.full(20, 0.1), DIGITS)
+    add_row(manifest, "wrong", say([DIGITS[0]] * 4, np.random.default_rng(0)).samples, DIGITS[1:])
     assert hear(train(manifest), DIGITS).value == "0125"
-    assert "cannot be aligned" in caplog.text
-    assert f"{manifest}:16, {manifest}:17" in caplog.text
+    named = [line.partition(": left out")[0] for line in caplog.messages if "not fit" in line]
+    assert named == [f"{manifest}:{row}" for row in (16, 17, 18)]
 
 
 def test_noise_nearly_as_loud_as_the_speech_still_trains(tmp_path):

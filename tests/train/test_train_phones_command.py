@@ -133,7 +133,7 @@ def test_english_needs_no_lexicon_and_shortfalls_are_named(tmp_path, caplog):
     soundfile.write(tmp_path / "blip.wav", np.zeros(100), RATE)
     rows += [{"audio_filepath": "blip.wav", "text": "sat"}]
     brogue("train", "phones", write_manifest(tmp_path / "m.jsonl", rows), "--out", tmp_path / "m")
-    assert "1 left out" in caplog.text and "m.jsonl:7" in caplog.text
+    assert caplog.text.count("left out") == 1 and "m.jsonl:7: left out" in caplog.text
     assert "rare phones: AA" in caplog.text
     lexicon = load_model(tmp_path / "m").lexicon
     assert "zebra" in lexicon and set(lexicon.entries) == {"sat", "sit", "oat"}

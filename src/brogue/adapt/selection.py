@@ -9,7 +9,6 @@ from pathlib import Path
 
 from brogue.acoustic.network import Network
 from brogue.adapt.methods import METHODS, Adapter, Candidates
-from brogue.adapt.screening import fitting, part_of, with_known_words
 from brogue.adapt.validation import Validator, unigram
 from brogue.corpus import Utterance, hold_out
 from brogue.errors import BrogueError, needs_extra
@@ -20,7 +19,9 @@ from brogue.language.ngram import read_arpa
 from brogue.lexicon import Lexicon
 from brogue.model import Model, load_model
 from brogue.train.calibrate import recalibration
-from brogue.train.estimate.shard import Shard, prepare
+from brogue.train.checks import with_known_words
+from brogue.train.estimate.shard import Shard, prepare, split_corpus
+from brogue.train.estimate.verification import fitting
 from brogue.train.workspace import Workspace, workspace_for
 from brogue.util.files import FilePath
 
@@ -65,10 +66,9 @@ def adapt(
     known = with_known_words(model.lexicon, utterances)
     automaton = _automaton(model.lexicon, known, grammar, lm)
     with nullcontext(workspace) if workspace else workspace_for(None) as space:
-        corpus = prepare(known, model.front_end, space)
-        usable = fitting(model, known, corpus)
+        usable = fitting(model, known, space)
         kept, held = _split(usable)
-        shards_of = partial(part_of, known, corpus)
+        shards_of = partial(_part_of, known, prepare(known, model.front_end, space))
         selection = _Selection(Validator(shards_of(held), automaton), model)
         if isinstance(model.scorer, Network):
             chosen = _fine_tuned(model, kept, space, selection)
@@ -156,6 +156,18 @@ def _split(utterances: Sequence[Utterance]) -> tuple[list[Utterance], list[Utter
         log.warning("There is one speaker, so the result is checked on that speaker alone.")
     seconds = sum(utterance.duration for utterance in utterances)
     return hold_out(utterances, min(HELD_SHARE, MAX_HELD_SECONDS / seconds))
+
+
+def _part_of(
+    utterances: Sequence[Utterance], corpus: Sequence[Shard], wanted: Sequence[Utterance]
+) -> list[Shard]:
+    """The corpus that was prepared from the utterances, with all but the wanted left out."""
+    ids = {one.id for one in wanted}
+    return [
+        replace(shard, left_out=frozenset(row for row, one in enumerate(run) if one.id not in ids))
+        for shard, run in zip(corpus, split_corpus(utterances), strict=True)
+        if any(one.id in ids for one in run)
+    ]
 
 
 def _automaton(

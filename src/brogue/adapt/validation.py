@@ -41,9 +41,9 @@ def unigram(transcripts: Iterable[Sequence[str]]) -> WordAutomaton:
 
 
 def _errors(model: Model, graph: Graph, shard: Shard) -> list[Errors]:
-    beam = model.decoder_options.beam
-    paths = (best_path(model, graph, rows, (beam, RETRY_BEAMS * beam)) for rows in shard.features)
-    return [
-        count_errors(words, path.words if path else ())
-        for words, path in zip(shard.transcripts, paths, strict=True)
-    ]
+    beam, errors = model.decoder_options.beam, []
+    for row, features in enumerate(shard.features):
+        if row not in shard.left_out:
+            path = best_path(model, graph, features, (beam, RETRY_BEAMS * beam))
+            errors.append(count_errors(shard.transcripts[row], path.words if path else ()))
+    return errors

@@ -63,9 +63,9 @@ def contexts(
 
 
 def _usages(model: Model, manifest: Path, workspace: Workspace) -> dict[str, Usage]:
-    from brogue.adapt.screening import with_known_words
     from brogue.corpus import read_corpus
     from brogue.studies.polyphones.coverage import listed_and_spoken
+    from brogue.train.checks import with_known_words
     from brogue.train.estimate.shard import prepare
 
     utterances = with_known_words(model.lexicon, read_corpus(manifest))

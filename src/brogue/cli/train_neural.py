@@ -8,6 +8,7 @@ from brogue.acoustic.features.logmel import RATE
 from brogue.cli import options
 from brogue.errors import BrogueError, needs_extra
 from brogue.lexicon import Lexicon, read_lexicon
+from brogue.model import load_model
 from brogue.util.parallel import cluster
 
 CHECK_SHARE = 0.05  # of the speakers, kept out to calibrate confidence on
@@ -25,8 +26,9 @@ def train_neural(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Fine-tune Whisper's encoder as a streaming phone scorer. Run it again to resume."""
-    from brogue.corpus import hold_out, read_corpus
+    from brogue.corpus import hold_out, read_corpus, vocabulary_of
     from brogue.train.calibrate import calibrated
+    from brogue.train.estimate.verification import fitting
     from brogue.train.workspace import workspace_for
 
     with needs_extra("neural", "training a network"):
@@ -34,8 +36,12 @@ def train_neural(
         from brogue.train.neural.examples import Source
     if sample_rate != RATE:
         raise BrogueError(f"a neural model listens at {RATE} Hz: leave out --sample-rate")
-    utterances, check = hold_out(read_corpus(*manifests), CHECK_SHARE)
+    corpus = read_corpus(*manifests)
     words = read_lexicon(lexicon) if lexicon else Lexicon(english=True)
     with cluster(scheduler), workspace_for(out) as workspace:
+        if lexicon is None:  # there is a model of English to check the transcripts with
+            words.require(sorted(vocabulary_of(corpus)))
+            corpus = fitting(load_model("default"), corpus, workspace)
+        utterances, check = hold_out(corpus, CHECK_SHARE)
         model = trainer.train_neural([Source(utterances, 1)], words, workspace, steps, whisper)
         calibrated(model, check or utterances).save(out)

@@ -3,8 +3,9 @@
 import logging
 from collections.abc import Sequence
 
-from brogue.corpus import Utterance
+from brogue.corpus import Utterance, vocabulary_of
 from brogue.errors import BrogueError, some
+from brogue.lexicon import Lexicon
 
 SAMPLE_RATES = range(4000, 48001, 100)
 
@@ -24,14 +25,22 @@ def check_sample_rate(sample_rate: int) -> None:
         )
 
 
-def report_unaligned(origins: Sequence[str]) -> None:
-    if origins:
-        log.warning(
-            "%d left out, as the audio cannot be aligned with the words (check that it is long "
-            "enough to hold them): %s",
-            len(origins),
-            some(origins, 20),
-        )
+def with_known_words(lexicon: Lexicon, utterances: Sequence[Utterance]) -> list[Utterance]:
+    """The clips that have words, all of which the lexicon can pronounce."""
+    check_has_words(utterances)
+    vocabulary = sorted(vocabulary_of(utterances))
+    unknown = {word for word in vocabulary if word not in lexicon}
+    known = [one for one in utterances if one.words and unknown.isdisjoint(one.words)]
+    if not known:
+        lexicon.require(vocabulary)
+    if unknown:
+        log.warning("No pronunciation for: %s", some(sorted(unknown)))
+    for one in utterances:
+        if not one.words or unknown.intersection(one.words):
+            log.warning(
+                "%s: left out, as it has %s words", one.origin, "unknown" if one.words else "no"
+            )
+    return known
 
 
 def corpus_facts(utterances: Sequence[Utterance]) -> dict[str, object]:

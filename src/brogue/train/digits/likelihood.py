@@ -20,6 +20,7 @@ from brogue.train.estimate.alignment import Alignment, align_evenly
 from brogue.train.estimate.shard import Shard, gather, realign
 from brogue.train.estimate.stats import Stats, accumulate
 from brogue.train.estimate.update import estimate_durations, reestimate, split
+from brogue.train.estimate.verification import verified
 from brogue.train.workspace import Workspace
 from brogue.util.parallel import total
 from brogue.util.ragged import Ragged, offsets_of
@@ -27,7 +28,7 @@ from brogue.util.ragged import Ragged, offsets_of
 MIXTURE_STEP = 4
 SILENCE_GAUSSIANS = 32
 # Each round aligns, grows the words' mixtures towards this size, and re-estimates them.
-ROUNDS = {"flat": (1, 1, 1, 2), "words": (2, 4), "contexts": (8, 16, 64)}
+ROUNDS = {"flat": (1, 1, 1, 2), "words": (2, 4), "contexts": (8, 16), "verified": (64,)}
 PASSES = 3  # of re-estimation for each alignment
 PRIOR_FRAMES = 5.0  # keeps a Gaussian with little data from collapsing onto it
 QUIET = 0.65  # of the way down from a recording's peak to its background, in decibels
@@ -52,7 +53,9 @@ def train_by_likelihood(
         corpus = projected(corpus, cast(PerceptualCepstra, model.front_end))
     model = rounds("words", model, corpus)
     model = workspace.step("contexts", partial(_add_contexts, model, corpus, settings))
-    return rounds("contexts", model, corpus), corpus
+    model = rounds("contexts", model, corpus)
+    corpus = verified(model, corpus, workspace)  # no earlier model is good enough to say
+    return rounds("verified", model, corpus), corpus
 
 
 def mixture_sizes(model: Model, occupancy: np.ndarray, settings: Settings) -> np.ndarray:

@@ -136,16 +136,17 @@ def _with_competitors(
     model: Model, loop: Graph, batch: slice, shard: Shard
 ) -> Iterator[tuple[np.ndarray, Path, list[Path]]]:
     """Each utterance's features, its transcript's path, and the best paths of other strings."""
-    transcripts, features = shard.transcripts[batch], list(shard.features)[batch]
+    rows = [row for row in range(len(shard.transcripts))[batch] if row not in shard.left_out]
+    transcripts, features = [shard.transcripts[row] for row in rows], shard.features
     # Most right strings are among the best, and need no graph of their own.
     forced = cache(lambda: model.compile(WordAutomaton.from_transcripts(transcripts)))
-    for start, words in enumerate(transcripts):
-        scores = model.mixtures.score(features[start])
+    for start, (row, words) in enumerate(zip(rows, transcripts, strict=True)):
+        scores = model.mixtures.score(features[row])
         best = _best_paths(model, loop, 0, scores, COMPETITORS + 1)
         competitors = [path for path in best if path.words != words][:COMPETITORS]
         right = [path for path in best if path.words == words]
         if competitors and (right := right or _best_paths(model, forced(), start, scores, 1)):
-            yield features[start], right[0], competitors
+            yield features[row], right[0], competitors
 
 
 def _best_paths(

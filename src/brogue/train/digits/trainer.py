@@ -8,12 +8,12 @@ from brogue.acoustic.features.lpc import LpcCepstra
 from brogue.corpus import Utterance, vocabulary_of
 from brogue.errors import BrogueError, some
 from brogue.model import Model
-from brogue.train.checks import check_has_words, corpus_facts, report_unaligned
+from brogue.train.checks import check_has_words, corpus_facts
 from brogue.train.digits.front_end import fit_front_end
 from brogue.train.digits.likelihood import train_by_likelihood
 from brogue.train.digits.mce import train_by_mce
 from brogue.train.digits.settings import Settings
-from brogue.train.estimate.shard import prepare, realign, unaligned
+from brogue.train.estimate.shard import prepare
 from brogue.train.workspace import Workspace, identity
 
 KIND = "head-body-tail word models"
@@ -42,7 +42,6 @@ def train_stages(
     unprojected = prepare(utterances, front_end, workspace)
     steps = workspace.inside(identity(utterances), front_end, replace(settings, epochs=0))
     before_mce, corpus = train_by_likelihood(unprojected, front_end, settings, steps)
-    report_unaligned(steps.step("unaligned", lambda: unaligned(realign(before_mce, corpus))))
     before_mce = replace(before_mce, about={"kind": KIND, **corpus_facts(utterances)})
     return before_mce, train_by_mce(before_mce, corpus, settings, steps.inside(settings))
 

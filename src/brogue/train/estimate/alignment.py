@@ -1,6 +1,6 @@
 """Forced alignment: a search through the graph of a transcript."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -68,16 +68,15 @@ class Alignment:
         return replace(self, visits=Ragged(states, self.visits.offsets))
 
 
-def align(model: Model, features: Ragged, transcripts: Transcripts) -> Alignment:
-    return Alignment.from_paths(list(forced_paths(model, features, transcripts)), features.lengths)
-
-
-def forced_paths(model: Model, features: Ragged, transcripts: Transcripts) -> Iterator[Path | None]:
+def forced_paths(
+    model: Model, features: Ragged, transcripts: Transcripts, left_out: Collection[int] = ()
+) -> Iterator[Path | None]:
     """The best path through each transcript, with its states, or None if it cannot be followed."""
     graph = model.compile(WordAutomaton.from_transcripts(transcripts))
-    for start, states in enumerate(states_in_reach(graph, model.tree.state_count)):
+    for row, states in enumerate(states_in_reach(graph, model.tree.state_count)):
+        beams = () if row in left_out else BEAMS
         yield best_path(
-            model, graph, features[start], BEAMS, start=start, states=states, traces_states=True
+            model, graph, features[row], beams, start=row, states=states, traces_states=True
         )
 
 

@@ -1,17 +1,14 @@
 """A corpus in pieces that threads, or a cluster's workers, align and count one at a time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Self
-
-import numpy as np
 
 from brogue.acoustic.features.base import FrontEnd
 from brogue.acoustic.mixtures import Mixtures
 from brogue.corpus import Utterance, shards
 from brogue.model import Model
-from brogue.train.estimate.alignment import Alignment, align
+from brogue.train.estimate.alignment import Alignment, forced_paths
 from brogue.train.estimate.stats import Stats, accumulate
 from brogue.train.workspace import Workspace, identity
 from brogue.util.parallel import each, total
@@ -29,15 +26,7 @@ class Shard:
     origins: tuple[str, ...]  # where each utterance is listed, for messages
     workspace: Workspace
     alignment: Alignment | None = None
-
-    @classmethod
-    def of(
-        cls, utterances: Sequence[Utterance], workspace: Workspace, compute: Callable[[], Ragged]
-    ) -> Self:
-        """Store the utterances' features, unless `workspace` has them from an earlier run."""
-        workspace.rows("features", compute)
-        transcripts = tuple(utterance.words for utterance in utterances)
-        return cls(transcripts, tuple(utterance.origin for utterance in utterances), workspace)
+    left_out: frozenset[int] = frozenset()  # rows that are never aligned, learnt from or tested
 
     @property
     def features(self) -> Ragged:
@@ -67,20 +56,19 @@ def gather(mixtures: Mixtures, corpus: Sequence[Shard]) -> Stats:
     return total(partial(_gather, mixtures), corpus)
 
 
-def unaligned(corpus: Sequence[Shard]) -> list[str]:
-    """Where the utterances that failed to align are listed."""
-    return [shard.origins[i] for shard in corpus for i in np.flatnonzero(~shard.aligned.aligned)]
-
-
 def _prepare(front_end: FrontEnd, workspace: Workspace, part: list[Utterance]) -> Shard:
     def compute() -> Ragged:
         return Ragged.from_rows([front_end(one.samples(front_end.sample_rate)) for one in part])
 
-    return Shard.of(part, workspace.inside(identity(part), front_end), compute)
+    own = workspace.inside(identity(part), front_end)
+    own.rows("features", compute)
+    return Shard(tuple(one.words for one in part), tuple(one.origin for one in part), own)
 
 
 def _realign(model: Model, shard: Shard) -> Shard:
-    return replace(shard, alignment=align(model, shard.features, shard.transcripts))
+    features = shard.features
+    paths = forced_paths(model, features, shard.transcripts, shard.left_out)
+    return replace(shard, alignment=Alignment.from_paths([*paths], features.lengths))
 
 
 def _gather(mixtures: Mixtures, shard: Shard) -> Stats:

@@ -16,6 +16,7 @@ from brogue.model import Model
 from brogue.train.estimate.alignment import Alignment
 from brogue.train.estimate.shard import Shard, gather, realign
 from brogue.train.estimate.update import estimate_durations, reestimate
+from brogue.train.estimate.verification import verified
 from brogue.train.workspace import Workspace
 from brogue.util.ragged import Ragged
 
@@ -51,12 +52,7 @@ class Stage:
 
     @property
     def corpus(self) -> list[ProjectedShard]:
-        return [
-            ProjectedShard(
-                one.transcripts, one.origins, one.workspace, one.alignment, self.front_end
-            )
-            for one in self.shards
-        ]
+        return [ProjectedShard(**vars(one), front_end=self.front_end) for one in self.shards]
 
     @property
     def occupancy(self) -> np.ndarray:
@@ -80,6 +76,12 @@ class Stage:
 
     def realigned(self) -> Self:
         return self.with_alignments([one.alignment for one in realign(self.model, self.corpus)])
+
+    def verified(self, workspace: Workspace) -> Self:
+        """Aligned, and from now on without the transcripts that do not fit."""
+        pairs = zip(self.shards, verified(self.model, self.corpus, workspace), strict=True)
+        shards = [replace(old, alignment=new.aligned, left_out=new.left_out) for old, new in pairs]
+        return replace(self, shards=shards)
 
     def reestimated(self, passes: int = 1) -> Self:
         if not self.occupancy.any():

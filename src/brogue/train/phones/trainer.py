@@ -12,8 +12,7 @@ from brogue.corpus import Utterance, vocabulary_of
 from brogue.errors import some
 from brogue.lexicon import Lexicon
 from brogue.model import Model
-from brogue.train.checks import check_has_words, check_sample_rate, corpus_facts, report_unaligned
-from brogue.train.estimate.shard import unaligned
+from brogue.train.checks import check_has_words, check_sample_rate, corpus_facts
 from brogue.train.estimate.smoothing import smoothed
 from brogue.train.phones.front_end import corpus_rate, fit_normalisation, store_statics
 from brogue.train.phones.monophones import flat_start, train_monophones
@@ -54,7 +53,6 @@ def train_phones(
         front_end = steps.step("front-end", partial(fit_normalisation, utterances, rate, settings))
         stage = flat_start(front_end, pronounced, store_statics(utterances, front_end, workspace))
         stage = _train_stages(stage, settings, steps.inside(pronounced))
-    report_unaligned(unaligned(stage.shards))
     _report_shortfalls(stage, settings)
     about = {"kind": "tied polyphone states", **corpus_facts(utterances)}
     return replace(stage.model, decoder_options=DECODER_OPTIONS, about=about)
@@ -64,7 +62,7 @@ def _train_stages(stage: Stage, settings: Settings, steps: Workspace) -> Stage:
     small = Settings(gaussians=FIRST_GAUSSIANS)
     first = stage.sample(FIRST_MINUTES).then(steps, "monophones", train_monophones)
     first = first.then(steps, "first tree", partial(_first_tree, small))
-    stage = replace(stage, model=first.model).then(steps, "alignment", Stage.realigned)
+    stage = replace(stage, model=first.model).verified(steps)
     steps = steps.inside(settings.lda, settings.mllt, settings.polyphones)
     stage = stage.then(steps, "contexts", partial(count_contexts, settings=settings))
     steps = steps.inside(settings.states, settings.gaussians)
