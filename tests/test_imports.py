@@ -32,7 +32,9 @@ MODULES = {dotted(path): path for path in PACKAGE.rglob("*.py")}
 
 def imports_of(path):
     """The package's own modules that a file imports anywhere, even inside a function."""
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+    module = ast.parse(path.read_text(encoding="utf-8"))
+    module.body = [one for one in module.body if "if TYPE_CHECKING" not in ast.unparse(one)[:20]]
+    for node in ast.walk(module):
         if isinstance(node, ast.ImportFrom | ast.Import):
             assert not getattr(node, "level", 0), f"{path} has a relative import"
             prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""

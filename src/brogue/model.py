@@ -3,9 +3,10 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
+from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,9 +16,10 @@ from brogue.acoustic.features.logmel import LogMel
 from brogue.acoustic.features.lpc import LpcCepstra
 from brogue.acoustic.features.mfcc import Mfcc
 from brogue.acoustic.features.transformed import Transformed
+from brogue.acoustic.hmm.context import SILENCE
 from brogue.acoustic.hmm.durations import Durations
 from brogue.acoustic.hmm.polyphones import TreeStatistics
-from brogue.acoustic.hmm.tree import ContextTree
+from brogue.acoustic.hmm.tree import ContextTree, leaves
 from brogue.acoustic.mixtures import Mixtures
 from brogue.acoustic.network import Network
 from brogue.errors import BrogueError
@@ -29,7 +31,11 @@ from brogue.search.graph import Graph, compile_graph
 from brogue.util import storage
 from brogue.util.files import FilePath
 
+if TYPE_CHECKING:
+    from brogue.studies.accents.ensemble import Ensemble
+
 BUNDLED = {name: Path(__file__).parent / "data" / f"{name}.brogue" for name in ("default", "gmm")}
+SAMPLE = Path(__file__).parent / "data" / "sample.wav"
 FRONT_ENDS = (LogMel, LpcCepstra, Mfcc, Transformed)
 SCORERS = (Mixtures, Network)
 
@@ -60,6 +66,15 @@ class Model:
     def frame_seconds(self) -> float:
         """Of the search."""
         return self.scorer.stride / FRAMES_PER_SECOND
+
+    @cached_property
+    def silent_states(self) -> list[int]:
+        return [state for tree in self.tree.roots[SILENCE] for state in leaves(tree)]
+
+    @cached_property
+    def tree_fingerprint(self) -> str:
+        """A graph holds tied states, so it suits only models with the same one of these."""
+        return storage.fingerprint(self.tree)
 
     @property
     def mixtures(self) -> Mixtures:
@@ -108,45 +123,42 @@ class Model:
         storage.save(self, Path(path))
 
 
-@storage.storable("Ensemble")
-@dataclass(frozen=True, eq=False)
-class Ensemble:
-    """A model for each accent. All listen and the top score wins, unless a classifier picks one."""
-
-    members: Mapping[str, Model]  # by accent, all with the same front end
-    classifier: Mixtures | None = None  # a state for each member
-    about: Mapping[str, Any] = field(default_factory=dict)
-
-    @property
-    def lexicon(self) -> Lexicon:
-        """The members know the same words."""
-        return next(iter(self.members.values())).lexicon
-
-    def save(self, path: FilePath) -> None:
-        storage.save(self, Path(path))
-
-
-def load_system(source: FilePath) -> Model | Ensemble:
-    """Open "default", "gmm" or a model file."""
+def load_system(source: FilePath | Model | Ensemble) -> Model | Ensemble:
+    """Open "default", "gmm" or a model file, unless it is open already."""
+    if isinstance(source, Model):
+        return source
     if isinstance(source, str) and source in BUNDLED:
         return _bundled(source)
+    # Only `brogue compare` writes ensembles, and storage knows them once this is imported.
+    ensemble = import_module("brogue.studies.accents.ensemble").Ensemble
+    if isinstance(source, ensemble):
+        return source
     if not (isinstance(source, str | os.PathLike) and os.path.exists(source)):  # noqa: PTH110
         raise BrogueError(f"there is no model {source}: give a model file, `default` or `gmm`")
-    path = Path(source)
-    system = storage.load(path)
-    if not isinstance(system, Model | Ensemble):
-        raise BrogueError(f"{path} is not a Brogue model: make one with `brogue train`")
+    if not isinstance(system := storage.load(Path(source)), Model | ensemble):
+        raise BrogueError(f"{source} is not a Brogue model: make one with `brogue train`")
     return system
 
 
 def load_model(source: FilePath) -> Model:
     """Like `load_system`, for work that needs a single model."""
-    system = load_system(source)
-    if isinstance(system, Ensemble):
+    if not isinstance(system := load_system(source), Model):
         raise BrogueError(f"{source} holds a model for each accent: give a single model")
     return system
 
 
+def first_model(system: Model | Ensemble) -> Model:
+    """An ensemble's members share their front end and words, so one can speak for them all."""
+    return system if isinstance(system, Model) else system.first
+
+
 @cache
-def _bundled(name: str) -> Model | Ensemble:
-    return load_system(BUNDLED[name])
+def _bundled(name: str) -> Model:
+    model: Model = storage.load(BUNDLED[name])
+    return model
+
+
+def __getattr__(name: str) -> Any:  # TEMPORARY
+    if name == "Ensemble":
+        return import_module("brogue.studies.accents.ensemble").Ensemble
+    raise AttributeError(name)

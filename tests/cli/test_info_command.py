@@ -1,7 +1,8 @@
 import json
 from importlib.metadata import version
 
-from brogue.model import Ensemble, load_model
+from brogue.model import load_model
+from brogue.studies.accents.ensemble import Ensemble
 from tests.fixtures.commands import invoke
 
 

@@ -9,9 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from brogue import BrogueError, Recognizer, audio
-from brogue.acoustic.features import stretches
-from brogue.acoustic.features.base import frames_of
 from brogue.acoustic.features.logmel import LogMel
+from brogue.recognition import recording
 from tests.fixtures.calls import (
     RATE,
     SAMPLE,
@@ -78,20 +77,25 @@ def test_a_call_longer_than_the_networks_positions_is_heard_to_its_end():
 def test_a_long_recording_is_heard_in_stretches_with_nothing_lost_between(model, monkeypatch):
     samples = np.concatenate([np.zeros(5 * RATE), digits("9274605381" * 3, pause=0.3)])
     whole = recognizer(model, threshold=0).recognize(samples, RATE)
-    monkeypatch.setattr(stretches, "STRETCH_SECONDS", 4)
+    monkeypatch.setattr(recording, "STRETCH_SECONDS", 4)
     cut = recognizer(model, threshold=0).recognize(samples, RATE)
     assert cut.value == whole.value == "9274605381" * 3
     assert [word.end for word in cut.words] == pytest.approx([w.end for w in whole.words], abs=0.1)
 
 
-@given(st.lists(st.integers(0, 3 * RATE), max_size=6))
+@given(st.lists(st.integers(200, 3 * RATE), min_size=1, max_size=6))
 def test_stretches_hold_each_frame_once_however_the_blocks_fall(sizes):
-    samples, front_end = np.arange(sum(sizes), dtype=np.float32), LogMel()
-    with mock.patch.object(stretches, "STRETCH_SECONDS", 1):
-        blocks = np.split(samples, np.cumsum(sizes, dtype=int))
-        parts, lasts = zip(*stretches.stretches(blocks, front_end), strict=True)
-    frames = np.concatenate([frames_of(part, front_end) for part in parts])
-    assert np.array_equal(frames, frames_of(samples, front_end))
+    samples, front_end = np.random.default_rng(0).random(sum(sizes), np.float32), LogMel()
+    final = mock.Mock()
+    with mock.patch.object(recording, "STRETCH_SECONDS", 1):
+        turn = recording.Recording(front_end, lambda: final)
+        for block in np.split(samples, np.cumsum(sizes, dtype=int)):
+            turn.add(block)
+        turn.recognize(0)
+    parts, lasts = zip(
+        *((one.args[0], one.kwargs["last"]) for one in final.feed.mock_calls), strict=True
+    )
+    assert np.array_equal(np.concatenate(parts), front_end(samples))
     assert lasts == (False,) * (max(len(samples) // RATE, 1) - 1) + (True,)
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from brogue.corpus import Utterance
 from brogue.model import load_model
-from brogue.search.confidence import DOUBTS, Calibration
+from brogue.search.confidence import DOUBTS, Calibration, Evidence
 from brogue.train.calibrate import Observation, fit_calibration, recalibration
 from brogue.train.sounds import hiss, key_presses, tune
 from tests.fixtures.calls import RATE, SAMPLE, digits, quiet, recognizer, said
@@ -69,7 +69,9 @@ def observations(weights, count=4000):
     rng = np.random.default_rng(0)
     rows = np.c_[np.ones(count), rng.normal(size=(count, len(DOUBTS) - 1))]
     right = rng.random(count) < 1 / (1 + np.exp(-rows @ weights))
-    return [Observation(row, bool(one), 1.0) for row, one in zip(rows, right, strict=True)]
+    return [
+        Observation(Evidence(*row), bool(one), 1.0) for row, one in zip(rows, right, strict=True)
+    ]
 
 
 def test_calibration_recovers_the_odds_that_made_the_data():

@@ -8,9 +8,10 @@ import typer
 
 from brogue.acoustic.mixtures import Mixtures
 from brogue.cli import options
-from brogue.cli.output import print_json
+from brogue.cli.output import print_json, print_line
 from brogue.errors import some
-from brogue.model import Ensemble, Model, load_system
+from brogue.model import Model, load_system
+from brogue.studies.accents.ensemble import Ensemble
 
 
 def info(
@@ -49,8 +50,8 @@ def _facts(system: Model | Ensemble) -> dict[str, Any]:
 def _print_facts(facts: dict[str, Any], indent: str = "") -> None:
     for name, fact in facts.items():
         if isinstance(fact, dict):
-            print(f"{indent}{name}:")
+            print_line(f"{indent}{name}:")
             _print_facts(fact, indent + "  ")
         else:
             shown = f"{fact:g}" if isinstance(fact, float) else fact
-            print(f"{indent}{name}: {shown}")
+            print_line(f"{indent}{name}: {shown}")

@@ -11,11 +11,11 @@ from typing import Annotated, Any
 from typer import Option
 
 from brogue.cli import options
-from brogue.cli.output import answer, print_json
+from brogue.cli.output import answer, print_json, print_line
 from brogue.errors import BrogueError, needs_extra, some
+from brogue.evaluation.report import printable
 from brogue.recognition.result import Result
-from brogue.recognition.stream import Timeouts
-from brogue.recognition.turns import Turns, warm_up
+from brogue.recognition.session import Session
 
 BLOCK_SECONDS = 0.02
 BUFFER_SECONDS = 0.2  # of audio that the device keeps while a block is being recognized
@@ -23,7 +23,7 @@ BUFFER_SECONDS = 0.2  # of audio that the device keeps while a block is being re
 
 def listen(
     model: options.ModelName = "default",
-    grammar: options.GrammarName = None,
+    grammar: options.Grammars = None,
     lm: options.NGram = None,
     threshold: options.Threshold = 0.5,
     device: Annotated[
@@ -35,10 +35,10 @@ def listen(
     """Take an answer from the microphone, and print its value, or `nomatch` or `noinput`."""
     sounddevice = _sound_library()
     recognizer = options.recognizer(model, grammar, lm, threshold)
-    warm_up(recognizer.engine)
+    recognizer.warm_up()
     with _microphone(sounddevice, device) as microphone:
-        turns = Turns(recognizer.engine, round(microphone.samplerate), Timeouts())
-        for result in _results(microphone, turns):
+        session = recognizer.session(round(microphone.samplerate))
+        for result in _results(microphone, session):
             if not (repeat and result.status == "noinput"):
                 _print(result, as_json)
             if not repeat:
@@ -71,14 +71,14 @@ def _microphone(sounddevice: ModuleType, device: str | None) -> Iterator[Any]:
         raise BrogueError(f"cannot use the microphone ({cause}): {remedy}") from error
 
 
-def _results(microphone: Any, turns: Turns) -> Iterator[Result]:
+def _results(microphone: Any, session: Session) -> Iterator[Result]:
     """Each turn's result. Ctrl-C ends the last turn."""
     with suppress(KeyboardInterrupt):
         while True:
-            _show(f"Listening: {turns.partial}")
+            _show(f"Listening: {printable(session.partial)}")
             pcm, _ = microphone.read(round(BLOCK_SECONDS * microphone.samplerate))
-            yield from turns.feed(bytes(pcm))
-    yield turns.finish()
+            yield from (event for event in session.feed(bytes(pcm)) if isinstance(event, Result))
+    yield from (event for event in session.finish() if isinstance(event, Result))
 
 
 def _show(progress: str) -> None:
@@ -93,4 +93,4 @@ def _print(result: Result, as_json: bool) -> None:
     if as_json:
         print_json(asdict(result))
     else:
-        print(answer(result), flush=True)
+        print_line(answer(result))

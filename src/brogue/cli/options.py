@@ -6,6 +6,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from brogue.errors import BrogueError
+from brogue.language.base import kind_of
+from brogue.language.english import ENGLISH
 from brogue.recognition.recognizer import Recognizer
 
 Corpora = Annotated[
@@ -16,6 +18,14 @@ Corpora = Annotated[
     ),
 ]
 ModelName = Annotated[str, Option("--model", help="`default`, `gmm` or a model file.")]
+Grammars = Annotated[
+    list[str] | None,
+    Option(
+        "--grammar",
+        help="A builtin such as `digits?length=10`, or a grammar file. Repeat it to hear several.",
+        show_default="digits",
+    ),
+]
 GrammarName = Annotated[
     str | None,
     Option(
@@ -40,7 +50,19 @@ Scheduler = Annotated[
 ]
 
 
-def recognizer(model: str, grammar: str | None, lm: Path | None, threshold: float) -> Recognizer:
-    if grammar is not None and lm:
+def recognizer(
+    model: str, grammars: list[str] | str | None, lm: Path | None, threshold: float
+) -> Recognizer:
+    given = [grammars] if isinstance(grammars, str) else grammars or []
+    if given and lm:
         raise BrogueError("--lm replaces the grammar: give --grammar or --lm, not both")
-    return Recognizer(model, "digits" if grammar is None else grammar, lm, threshold)
+    if len(given) > 1:
+        return Recognizer(model, threshold=threshold, grammars=named_grammars(given))
+    return Recognizer(model, given[0] if given else None, lm, threshold)
+
+
+def named_grammars(grammars: list[str]) -> dict[str, str]:
+    """Each goes by its builtin's name or its file's stem. Those that share one go as written."""
+    names = [kind_of(one) if ENGLISH.is_builtin(one) else Path(one).stem for one in grammars]
+    pairs = zip(names, grammars, strict=True)
+    return {name if names.count(name) == 1 else grammar: grammar for name, grammar in pairs}

@@ -11,7 +11,7 @@ import typer
 
 from brogue.audio import Source
 from brogue.cli import options
-from brogue.cli.output import answer, complain, print_json
+from brogue.cli.output import answer, complain, print_json, print_line
 from brogue.errors import BrogueError
 from brogue.recognition.recognizer import Recognizer
 from brogue.recognition.result import Result
@@ -25,11 +25,11 @@ BATCHES_A_CORE = 16  # at least, so that the workers end together
 def recognize(
     files: Annotated[list[str], typer.Argument(metavar="FILE...", help="`-` is standard input.")],
     model: options.ModelName = "default",
-    grammar: options.GrammarName = None,
+    grammar: options.Grammars = None,
     lm: options.NGram = None,
     threshold: options.Threshold = 0.5,
     channel: Annotated[
-        int | None, typer.Option(help="Hear only this channel, counted from 1.", show_default="all")
+        int | None, typer.Option(help="Hear only this channel, counted from 1.")
     ] = None,
     sample_rate: Annotated[
         int | None, typer.Option(metavar="HZ", help="The rate of audio that has no header.")
@@ -51,8 +51,10 @@ def recognize(
             failed = True
         elif as_json:
             print_json({"file": file, **asdict(outcome)})
+        elif len(files) > 1:
+            print_line(file, answer(outcome))
         else:
-            print(f"{file}\t{answer(outcome)}" if len(files) > 1 else answer(outcome), flush=True)
+            print_line(answer(outcome))
     if failed:
         raise typer.Exit(1)
 

@@ -7,9 +7,7 @@ from typer import Option
 from brogue.cli import options
 from brogue.util.parallel import cluster
 
-Epochs = Annotated[
-    int, Option(min=0, help="Of MCE training. 0 stops at maximum likelihood.")
-]
+Epochs = Annotated[int, Option(min=0, help="Of MCE training. 0 stops at maximum likelihood.")]
 
 
 def train_digits(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Self
 
@@ -31,6 +32,34 @@ class WordAutomaton:
     @property
     def state_count(self) -> int:
         return len(self.final_cost)
+
+    def trace(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """For each word on the cheapest path that holds them all: its cost, and what the state
+        before it adds to that if its choices are made to sum to one. There is no backing off."""
+        order, keys, numbers, normalizers = self._index
+        reached: dict[int, tuple[float, tuple]] = {int(self.starts[0]): (0.0, ())}
+        for word in words:
+            before, reached = reached, {}
+            for state, (cost, trail) in before.items():
+                key = state * len(numbers) + numbers[word]
+                for arc in order[slice(*keys.searchsorted((key, key + 1)))].tolist():
+                    target, total = int(self.target[arc]), cost + float(self.cost[arc])
+                    if target not in reached or total < reached[target][0]:
+                        reached[target] = (total, (trail, arc))
+        end = min(reached, key=lambda state: reached[state][0] + self.final_cost[state])
+        arcs, trail = [], reached[end][1]
+        while trail:
+            trail, arc = trail
+            arcs.append(arc)
+        return self.cost[arcs[::-1]], normalizers[self.source[arcs[::-1]]]
+
+    @cached_property
+    def _index(self) -> tuple[np.ndarray, np.ndarray, dict[str, int], np.ndarray]:
+        keys = self.source.astype(np.int64) * len(self.vocabulary) + self.word
+        order = np.argsort(keys)
+        weights = np.bincount(self.source, np.exp(-self.cost.astype(float)), self.state_count)
+        numbers = {word: number for number, word in enumerate(self.vocabulary)}
+        return order, keys[order], numbers, np.log(weights + np.exp(-self.final_cost) + 1e-30)
 
     @classmethod
     def from_arcs(

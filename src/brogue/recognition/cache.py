@@ -25,7 +25,9 @@ def cached_graph(model: Model, automaton: WordAutomaton) -> Graph:
         return graph
     graph = model.compile(automaton)
     with suppress(BrogueError, OSError):
-        storage.save(graph, path)
+        path.unlink(missing_ok=True)
+        storage.save(graph, path, private=True)  # it holds the user's phrases
+        path.parent.chmod(0o700)
         by_age = sorted(path.parent.iterdir(), key=lambda file: file.stat().st_mtime_ns)
         for old in by_age[:-MAX_GRAPHS]:
             old.unlink()

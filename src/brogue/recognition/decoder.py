@@ -1,99 +1,94 @@
-"""A model with a graph, and one recording's way through them."""
+"""The searches through one recording, one for each grammar. It is handed the scores."""
 
-import copy
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from brogue.acoustic.hmm.context import SILENCE
-from brogue.acoustic.hmm.tree import leaves
 from brogue.model import Model
+from brogue.recognition.compiling import CompiledGrammar
 from brogue.search import Path, Search
 from brogue.search.graph import Graph
 
+Grammars = Mapping[str | None, CompiledGrammar]  # a lone grammar has no name
+
 N_BEST = 8
-# A frame is speech in so far as some state beats silence by more than this scaled score.
-SPEECH_MARGIN = 0.5
-MIN_SPEECH = 2.0  # of that excess, summed, before we say that somebody spoke
-MAX_KEPT_SCORES = 1 << 22
+MAX_KEPT_SCORES = 1 << 22  # for later searches. A longer recording does without them.
+GARBAGE_COST = 0.6  # for each 10 ms frame of features, beyond the cost of the best state
 
 
-@dataclass(frozen=True, eq=False)
 class Decoder:
-    model: Model
-    graph: Graph
-    accent: str | None = None
+    def __init__(self, model: Model, grammars: Grammars, *, keeps_scores: bool = True) -> None:
+        self.model, self.grammars = model, grammars
+        self._graphs = {name: one.graph for name, one in grammars.items() if one.graph}
+        self._started: list[Search] = []
+        self._searches = {name: self._start(graph) for name, graph in self._graphs.items()}
+        self._kept: list[tuple[np.ndarray, np.ndarray]] | None = [] if keeps_scores else None
+        self.frames = 0
+
+    def advance(self, scores: np.ndarray, over_silence: np.ndarray) -> None:
+        """Take scores, and how far the best state of each frame leads silence."""
+        # Garbage follows the best state at a fixed cost, and goes on through the gaps in speech.
+        garbage_costs = np.minimum(over_silence, GARBAGE_COST * self.model.scorer.stride)
+        for search in self._searches.values():
+            search.advance(scores, garbage_costs)
+        self.frames += len(scores)
+        if self._kept is not None and self.frames * scores.shape[1] < MAX_KEPT_SCORES:
+            self._kept.append((scores, garbage_costs))
+        else:
+            self._kept = None
 
     @cached_property
-    def silent_states(self) -> list[int]:
-        return [state for tree in self.model.tree.roots[SILENCE] for state in leaves(tree)]
-
-    def decode(self, features: np.ndarray) -> Decoding:
-        decoding = Decoding(self)
-        decoding.feed(features, last=True)
-        return decoding
-
-
-class Decoding:
-    def __init__(self, decoder: Decoder, *, live: bool = False) -> None:
-        self.decoder = decoder
-        self.search = Search(decoder.graph, decoder.model.durations, decoder.model.decoder_options)
-        self.speech_start = self.speech_end = 0.0  # seconds
-        self._speech = 0.0
-        self._frames = 0
-        scorer = decoder.model.scorer
-        self._scoring = scorer.start_live() if live else scorer.start()
-        self._scores: list[np.ndarray] | None = None if live else []  # for a second try
-
-    @property
-    def heard_speech(self) -> bool:
-        return self._speech >= MIN_SPEECH
-
-    def feed(self, features: np.ndarray, last: bool = False) -> None:
-        for scores in self._scoring(features, last):
-            self.search.advance(scores)
-            self._follow_speech(self._excess(scores))
-            self._frames += len(scores)
-            if self._scores is not None and self._frames * scores.shape[1] < MAX_KEPT_SCORES:
-                self._scores.append(scores)
-            else:
-                self._scores = None
-
-    def speech_is_pending(self) -> bool:
-        """Whether there is speech in the features that the scorer is still holding back."""
-        nothing = np.empty((0, self.decoder.model.scorer.dimension), np.float32)
-        blocks = copy.copy(self._scoring)(nothing, last=True)
-        return any(self._excess(scores).any() for scores in blocks)
-
-    @cached_property
-    def paths(self) -> list[Path]:
-        """The best distinct strings, once the last features are in."""
-        paths = self.search.finish(N_BEST)
-        if not paths and self._scores:
+    def paths(self) -> dict[str | None, list[Path]]:
+        """Each grammar's best distinct strings, once the last scores are in."""
+        paths = {name: search.finish(N_BEST) for name, search in self._searches.items()}
+        if self._kept and not any(paths.values()):
             # Every path that could have ended fell out of the beam.
-            model = self.decoder.model
-            decoder_options = replace(model.decoder_options, beam=30 * model.decoder_options.beam)
-            self.search = Search(self.decoder.graph, model.durations, decoder_options)
-            self.search.advance(np.concatenate(self._scores))
-            paths = self.search.finish(N_BEST)
+            for name, graph in self._graphs.items():
+                paths[name] = self._search_again(self._start(graph, widening=30))
         return paths
+
+    def near_misses(self, graph: Graph, fillers: list[tuple[int, int, float]]) -> list[Path]:
+        """The best strings of a word loop, whose garbage may only stand in for these fillers.
+
+        Each is a first frame, an end and a cost. Replacing a part with a word saves that part.
+        """
+        if not self._kept:
+            return []
+        usual = np.concatenate([costs for _, costs in self._kept]) + 1e-3
+        garbage_costs = np.full(self.frames, np.inf, np.float32)
+        for start, end, cost in fillers:
+            garbage_costs[start:end] = usual[start:end] * cost / usual[start:end].sum()
+        return self._search_again(self._start(graph), garbage_costs)
+
+    def best_so_far(self) -> tuple[str, ...]:
+        """The likeliest words, whether or not a grammar could end there."""
+        paths = filter(None, (search.best_so_far() for search in self._searches.values()))
+        best = min(paths, key=lambda path: path.cost, default=None)
+        return best.words if best else ()
+
+    def endings(self) -> list[tuple[str, ...]]:
+        """For each grammar that could end here, the likeliest words that end it."""
+        return [path.words for search in self._searches.values() for path in search.finish()]
 
     @property
     def score(self) -> float:
         """Of the best path, comparable between models that share a front end."""
-        return self.search.ceiling - self.paths[0].cost if self.paths else -np.inf
+        costs = [paths[0].cost for paths in self.paths.values() if paths]
+        return self._started[0].ceiling - min(costs) if costs else -np.inf
 
-    def _excess(self, scores: np.ndarray) -> np.ndarray:
-        lead = scores.max(axis=1) - scores[:, self.decoder.silent_states].max(axis=1)
-        return np.maximum(
-            lead * self.decoder.model.decoder_options.acoustic_scale - SPEECH_MARGIN, 0
-        )
+    @property
+    def arcs(self) -> int:
+        return sum(search.arcs_visited for search in self._started)
 
-    def _follow_speech(self, excess: np.ndarray) -> None:
-        if (amount := float(excess.sum())) > 0:
-            times = (self._frames + np.flatnonzero(excess)) * self.decoder.model.frame_seconds
-            if not self.heard_speech:
-                self.speech_start = float(times[0])
-            self.speech_end = float(times[-1]) + self.decoder.model.frame_seconds
-            self._speech += amount
+    def _start(self, graph: Graph, widening: float = 1) -> Search:
+        options = self.model.decoder_options
+        options = replace(options, beam=widening * options.beam)
+        self._started.append(Search(graph, self.model.durations, options))
+        return self._started[-1]
+
+    def _search_again(self, search: Search, garbage_costs: np.ndarray | None = None) -> list[Path]:
+        scores, usual = map(np.concatenate, zip(*self._kept or (), strict=True))
+        search.advance(scores, usual if garbage_costs is None else garbage_costs)
+        return search.finish(N_BEST)

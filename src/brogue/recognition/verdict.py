@@ -1,114 +1,100 @@
-"""From the best paths to a result: which value, how sure, and whether to refuse it."""
+"""From a finished search to a result: which value, how sure, and whether to refuse it."""
 
-from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from brogue.language.grammar import Grammar, Interpretation
-from brogue.recognition.decoder import Decoding
-from brogue.recognition.result import Alternative, Result, Status, Word
-from brogue.search import Path
-from brogue.search.confidence import evidence
-from brogue.search.graph.graph import NO_WORD
+from brogue.language.automaton import GARBAGE
+from brogue.recognition.candidates import Candidate, ranked_candidates
+from brogue.recognition.decoder import Decoder
+from brogue.recognition.evidence import evidence_for, if_undisputed
+from brogue.recognition.progress import why_refused
+from brogue.recognition.result import Alternative, Reason, Result, Word
+from brogue.recognition.talker import MainTalker
+from brogue.search.confidence import Evidence
 
-# What a string pays for being one that the grammar refuses: the wrong length, or a bad check digit.
-# It is small, so an answer that fits wins only when the audio leaves real doubt.
-NEAR_MISS_COST = 2.0
 MAX_ALTERNATIVES = 4
 
 
-@dataclass
-class Candidate:
-    """A value, with its best path and the posterior of all its paths."""
+class Verdict:
+    def __init__(
+        self, decoder: Decoder, talker: MainTalker, has_speech: bool, seconds: float, refuses: bool
+    ) -> None:
+        """Unless it `refuses`, whatever was heard is forced into a grammar."""
+        self._model, self._talker, self._seconds = decoder.model, talker, seconds
+        self._has_speech, self._refuses = has_speech, refuses
+        self.ranked: list[Candidate] = []
+        if has_speech or not refuses:
+            self.ranked = ranked_candidates(decoder, with_near_misses=refuses)
 
-    path: Path
-    reading: Interpretation | None  # None if the grammar refuses the words
-    posterior: float
-    passes_check: bool
+    @cached_property
+    def evidence(self) -> Evidence:
+        """For the best candidate."""
+        return evidence_for(self._model, self._talker, self.ranked[0], self.ranked[1:])
 
-    @property
-    def text(self) -> str:
-        assert self.reading is not None
-        return " ".join(self.path.words[index] for index in self.reading.answer)
+    def result(self, threshold: float) -> Result:
+        if not self.ranked:
+            if self._has_speech:
+                return Result("nomatch", reason="outside_grammar")
+            return Result("noinput", reason="no_speech")
+        best = self.ranked[0]
+        heard = " ".join(word for word in best.path.words if word != GARBAGE)
+        if best.interpretation is None or (self._refuses and not best.is_valid):
+            return Result("nomatch", reason=self._reason(), heard=heard)
+        confidence = self._model.calibration.chance(self.evidence)
+        if confidence < threshold:
+            return Result("nomatch", confidence=confidence, reason=self._reason(), heard=heard)
+        words = self._words(confidence)
+        return Result(
+            "match",
+            best.interpretation.value,
+            " ".join(best.words),
+            confidence,
+            tuple(words[place] for place in best.answer),
+            tuple(self._alternatives(confidence)[:MAX_ALTERNATIVES]),
+            grammar=best.name,
+            slots=dict(best.interpretation.slots),
+            heard=heard,
+        )
 
-    @property
-    def evidence(self) -> np.ndarray:
-        assert self.reading is not None
-        return evidence(self.path, self.posterior, self.reading.costs)
+    def _reason(self) -> Reason:
+        best = self.ranked[0]
+        if self._model.calibration.log_odds(if_undisputed(self.evidence)) < 0:
+            return "outside_grammar"
+        if best.interpretation:
+            return "unsure" if best.is_valid else "failed_check"
+        assert best.compiled.grammar is not None
+        return why_refused([best.compiled.grammar], best.words)
 
+    def _alternatives(self, confidence: float) -> list[Alternative]:
+        """Homophones are as sure as the best. The others share what is not doubt of them all."""
+        best, *others = self.ranked
+        doubt = min(1 - confidence, confidence * (1 - best.posterior) / best.posterior)
+        share = doubt / max(1 - best.posterior, 1e-12)
+        chances = [(best, confidence), *((one, one.posterior * share) for one in others)]
+        return [
+            Alternative(value, " ".join(one.words), chance, one.name)
+            for first, chance in chances
+            for one in (first, *first.homophones)
+            if one.interpretation and one.is_valid
+            for value in (one.interpretation.value, *one.interpretation.homophones)
+        ][1 if best.is_valid else 0 :]
 
-def candidates(paths: list[Path], grammar: Grammar | None) -> list[Candidate]:
-    """Best first. With no grammar, every string is its own value."""
-    by_value: dict[object, Candidate] = {}
-    for path in paths:
-        words = path.words
-        reading = grammar.interpret(words) if grammar else _verbatim(words)
-        fails = bool(reading and grammar and grammar.checks and not grammar.checks(reading.value))
-        weight = float(np.exp(paths[0].cost - path.cost - NEAR_MISS_COST * fails))
-        key = reading.value if reading else words
-        by_value.setdefault(key, Candidate(path, reading, 0.0, not fails)).posterior += weight
-    total = sum(candidate.posterior for candidate in by_value.values())
-    for candidate in by_value.values():
-        candidate.posterior /= total
-    return sorted(by_value.values(), key=lambda candidate: -candidate.posterior)
-
-
-def verdict(
-    decoding: Decoding, grammar: Grammar | None, threshold: float, seconds: float
-) -> Result:
-    accent, calibration = decoding.decoder.accent, decoding.decoder.model.calibration
-    refusal: Status = "nomatch" if decoding.heard_speech else "noinput"
-    ranked = candidates(decoding.paths, grammar)
-    if not ranked or (threshold and not decoding.heard_speech):
-        return Result(refusal)
-    best = ranked[0]
-    if best.reading is None or not best.path.words or (threshold and not best.passes_check):
-        return Result(refusal, accent=accent)
-    confidence = calibration.chance(best.evidence)
-    if confidence < threshold:
-        return Result(refusal, confidence=confidence, accent=accent)
-
-    words = _words(decoding, ranked, confidence, seconds)
-    # The others share the doubt that is left, in so far as it is not doubt of them all.
-    doubt = min(1 - confidence, confidence * (1 - best.posterior) / best.posterior)
-    share = doubt / max(1 - best.posterior, 1e-12)
-    alternatives = [
-        Alternative(other.reading.value, other.text, other.posterior * share)
-        for other in ranked[1:]
-        if other.reading and other.reading.answer and other.passes_check
-    ]
-    return Result(
-        "match",
-        best.reading.value,
-        best.text,
-        confidence,
-        tuple(words[index] for index in best.reading.answer),
-        tuple(alternatives[:MAX_ALTERNATIVES]),
-        accent,
-    )
-
-
-def _verbatim(words: tuple[str, ...]) -> Interpretation:
-    return Interpretation(" ".join(words), tuple(range(len(words))), (0.0,) * len(words))
-
-
-def _words(
-    decoding: Decoding, ranked: list[Candidate], confidence: float, seconds: float
-) -> list[Word]:
-    """A word is as sure as the candidates that have it then, less its part of the misfit."""
-    best = ranked[0]
-    spoken = best.path.segments.word != NO_WORD
-    word, start, end, cost = (column[spoken] for column in best.path.segments)
-    support = np.full(len(word), best.posterior)
-    for other in ranked[1:]:
-        segments = other.path.segments
-        there = np.searchsorted(segments.end, (start + end) // 2, "right")
-        support += other.posterior * (segments.word[there] == word)
-    blame = np.maximum(cost, 0) + 1
-    support *= min(confidence / best.posterior, 1) ** (blame / blame.sum())
-    sureness = np.clip(support, confidence, 1).tolist()
-    times = decoding.decoder.model.seconds(start, end, seconds).tolist()
-    return [
-        Word(text, start, end, sure)
-        for text, (start, end), sure in zip(best.path.words, times, sureness, strict=True)
-    ]
+    def _words(self, confidence: float) -> list[Word]:
+        """A word is as sure as the candidates that have it then, less its part of the doubt."""
+        best, *others = self.ranked
+        word, start, end, cost = best.path.spoken
+        support = np.full(len(word), best.posterior)
+        for other in others:
+            segments = other.path.segments
+            there = segments.word[np.searchsorted(segments.end, (start + end) // 2, "right")]
+            texts = [other.path.vocabulary[one] if one >= 0 else "" for one in there.tolist()]
+            support += other.posterior * np.equal(texts, best.path.words)
+        blame = np.maximum(cost, 0) + 1
+        support *= min(confidence / best.posterior, 1) ** (blame / blame.sum())
+        sureness = np.clip(support, confidence, 1).tolist()
+        times = self._model.seconds(start, end, self._seconds).tolist()
+        return [
+            Word(text, start, end, sure)
+            for text, (start, end), sure in zip(best.path.words, times, sureness, strict=True)
+        ]

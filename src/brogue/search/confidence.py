@@ -1,53 +1,61 @@
-"""The chance that a path's words are what was said."""
+"""The chance that a value is what the caller said."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from brogue.search.graph.graph import NO_WORD
-from brogue.search.path import Path
 from brogue.util.storage import storable
 
-SUREST_ODDS = 10.0
-# For each piece of evidence: 1 if more of it means more doubt, -1 if less, 0 if either.
-DOUBTS = (0, -1, 1, 1, 1, 1, 0)
 
+class Evidence(NamedTuple):
+    """What tells right answers from wrong ones. Models store a weight for each, in this order.
 
-def evidence(path: Path, posterior: float, grammar_costs: Sequence[float]) -> np.ndarray:
-    """What tells right answers from wrong ones.
-
-    The posterior compares the answer with others that the search allowed. The misfits compare it
-    with the best state of each frame, which can follow any speech at all, so they catch speech
-    outside the grammar: in one word, in a stretch passed off as silence, or spread throughout.
-    What the grammar charges for a word is no misfit: a rare phrase, clearly said, is an answer.
+    A likelihood ratio here is the log of how much better garbage, the best state of every frame,
+    fits some audio than the answer does. What the grammar charges for a word is no part of it:
+    a rare phrase, clearly said, is an answer.
     """
-    segments = path.segments
-    spoken = segments.word != NO_WORD
-    cost, frames = segments.cost.copy(), segments.end - segments.start
-    cost[spoken] -= grammar_costs
-    total, cost = max(cost.sum(), 0), np.maximum(cost, 0)
-    word_cost, word_frames = cost[spoken], frames[spoken]
-    odds = np.log((posterior + 1e-9) / (1 - posterior + 1e-9))
-    return np.array(
-        [
-            1,
-            min(max(odds, -SUREST_ODDS), SUREST_ODDS),
-            np.log1p((word_cost / np.sqrt(word_frames)).max(initial=0)),
-            np.log1p(total / len(word_cost)),
-            word_cost.sum() / word_frames.sum(),
-            np.log1p((cost / np.sqrt(frames))[~spoken].max(initial=0)),
-            1 / len(word_cost),
-        ]
-    )
+
+    constant: float = 1.0
+    odds: float = 0.0  # log odds of the value against the others and the near misses
+    worst_word: float = 0.0  # likelihood ratios: for each frame, or for the whole
+    per_word: float = 0.0
+    per_frame: float = 0.0
+    worst_gap: float = 0.0  # of a stretch passed off as silence
+    brevity: float = 0.0  # one over the words
+    per_phone: float = 0.0
+    worst_choice: float = 0.0  # the worst word or gap, in so far as the grammar left a choice
+    near_miss: float = 0.0  # by how much a string that the grammar refuses fits better
+    near_miss_choice: float = 0.0
+    entropy: float = 0.0  # of the grammar, for each phone: how freely it can imitate speech
+    few_phones: float = 0.0
+    garbage_share: float = 0.0  # of the speech, in a lead-in or tail of unknown words
+    quiet_word: float = 0.0  # how far the faintest word lies below the caller's level
+    dropout: float = 0.0
+    clipped_start: float = 0.0
+
+
+# For each piece of evidence: 1 if more of it means more doubt, -1 if less, 0 if either.
+DOUBTS = Evidence(*np.ones(len(Evidence._fields)))._replace(
+    constant=0, odds=-1, brevity=0, entropy=0, few_phones=0
+)
+# Before any fitting, the posterior counts as it is, and damage and unknown words cast doubt.
+PRIOR_WEIGHTS = Evidence(0, 1, garbage_share=-12)
 
 
 @storable("Calibration")
 @dataclass(frozen=True)
 class Calibration:
-    """Logistic regression on the evidence. Until it is fitted it gives the posterior."""
+    """Logistic regression on the evidence. Evidence past the last weight has its prior one."""
 
-    weights: tuple[float, ...] = (0, 1, 0, 0, 0, 0, 0)
+    weights: tuple[float, ...] = tuple(PRIOR_WEIGHTS)
 
-    def chance(self, evidence: np.ndarray) -> float:
-        return float(0.5 + 0.5 * np.tanh(evidence @ self.weights / 2))
+    def __post_init__(self) -> None:
+        if len(self.weights) > len(DOUBTS) or not np.isfinite(self.weights).all():
+            raise ValueError("the calibration's weights do not fit the evidence")
+
+    def log_odds(self, evidence: Evidence) -> float:
+        return float(np.dot(evidence, (*self.weights, *PRIOR_WEIGHTS[len(self.weights) :])))
+
+    def chance(self, evidence: Evidence) -> float:
+        return float(0.5 + 0.5 * np.tanh(self.log_odds(evidence) / 2))

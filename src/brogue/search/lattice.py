@@ -55,11 +55,14 @@ def prune(links: np.ndarray, ends: np.ndarray, beam: float) -> np.ndarray:
 
 
 @kernel
-def best_strings(links: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def best_strings(
+    links: np.ndarray, most: int, garbage: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The best path for each of the `most` best word strings that end at the last link.
 
     Returns the paths' events end to end, each path backwards, then their lengths and what each
-    costs beyond the best. Every link keeps its own best strings, told apart by a hash.
+    costs beyond the best. Every link keeps its own best strings, told apart by a hash
+    that leaves out the word `garbage`.
     """
     sizes = np.empty(len(links), np.int32)
     extra = np.empty((len(links), most), np.float32)
@@ -81,7 +84,7 @@ def best_strings(links: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray, 
                 source, rank, margin = link.competitor, theirs, link.cost
                 theirs += 1
             string = hashes[source, rank]
-            if link.competitor == NO_LINK and link.word != NO_WORD:
+            if link.competitor == NO_LINK and link.word != NO_WORD and link.word != garbage:
                 string = (string ^ (string >> 29)) * 0x5851F42D4C957F2D + link.word + 1
             seen = False
             for earlier in range(size):

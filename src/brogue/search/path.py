@@ -44,6 +44,12 @@ class Path:
         return Segments(word, frame[:-1], frame[1:], cost[1:] - cost[:-1])
 
     @cached_property
+    def spoken(self) -> Segments:
+        """The segments of the words alone."""
+        is_word = self.segments.word != NO_WORD
+        return Segments(*(column[is_word] for column in self.segments))
+
+    @cached_property
     def visits(self) -> tuple[np.ndarray, np.ndarray]:
         """The tied states in turn and the frames spent in each, if the search traced them."""
         entries = self.events[self.events["mark"] >= 0]

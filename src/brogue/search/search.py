@@ -48,10 +48,14 @@ class Search:
         self.ceiling = 0.0  # the scaled score of the best state in each frame, summed
         self._graph, self._options, self._traces_states = graph, options, traces_states
         scale = np.float32(options.duration_scale)
-        self._durations = (scale * durations.stay, scale * durations.leave)
-        self._columns = np.arange(len(durations.stay), dtype=np.int32)
+        timeless = np.zeros((1, durations.stay.shape[1]), np.float32)  # for the garbage state
+        self._durations = (
+            np.concatenate([scale * durations.stay, timeless]),
+            np.concatenate([scale * durations.leave, timeless]),
+        )
+        self._columns = np.arange(len(durations.stay) + 1, dtype=np.int32)
         if states is not None:
-            self._columns[:] = len(states)  # a column of infinite costs follows the scores
+            self._columns[:] = len(states)  # with garbage, in the column that follows the scores
             self._columns[states] = np.arange(len(states))
         self._width = int(self._columns.max()) + 1
         self._lattice_beam = float(options.lattice_beam)
@@ -61,12 +65,14 @@ class Search:
         self._links = np.empty(FIRST_LINKS, LINK)
         self._links[0], self._linked = (NO_LINK, NO_LINK, -1, UNMARKED, 0, 0.0), 1
 
-    def advance(self, scores: np.ndarray) -> None:
+    def advance(self, scores: np.ndarray, garbage_costs: np.ndarray | float = np.inf) -> None:
+        """Search on through a block of scores, a row for each frame."""
         best = scores.max(axis=1, keepdims=True)
         costs = np.empty((len(scores), self._width), np.float32)
         np.subtract(best, scores, out=costs[:, : scores.shape[1]])
-        costs[:, scores.shape[1] :] = np.inf
+        costs[:, -1] = 0
         costs *= np.float32(self._options.acoustic_scale)
+        costs[:, -1] = garbage_costs
         self.ceiling += self._options.acoustic_scale * float(best.sum())
         while len(costs) and self._active:
             done, self._active, self._linked, visited = self._step(costs, self._tokens)
@@ -99,7 +105,7 @@ class Search:
             return []
         beam = self._lattice_beam if most > 1 else 0.0
         events, lengths, extras = best_strings(
-            prune(self._links[:linked], tokens["link"][:1].copy(), beam), most
+            prune(self._links[:linked], tokens["link"][:1].copy(), beam), most, self._graph.garbage
         )
         ends, cost = np.cumsum(lengths).tolist(), float(tokens["cost"][0])
         return [
@@ -116,7 +122,7 @@ class Search:
         graph, options = self._graph, self._options
         most = MAX_TOKENS if beam else options.max_active
         return advance(
-            (graph.first_arc, graph.arcs, graph.junctions, graph.levels),
+            (graph.first_arc, graph.arcs, graph.lookahead, graph.levels),
             self._durations,
             (float(beam or options.beam), most, self._lattice_beam),
             costs,

@@ -14,7 +14,7 @@ _BINS = 64
 
 @kernel
 def advance(
-    graph: tuple[np.ndarray, np.ndarray, int, int],
+    graph: tuple[np.ndarray, np.ndarray, np.ndarray, int],
     durations: tuple[np.ndarray, np.ndarray],
     limits: tuple[float, int, float],
     costs: np.ndarray,
@@ -32,7 +32,8 @@ def advance(
     A frame's new tokens go after the `active` old ones, and are moved to the front when it ends.
     Returns the frames consumed, the tokens and links in use, and the arcs visited.
     """
-    first_arc, arcs, junctions, levels = graph
+    first_arc, arcs, lookahead, levels = graph
+    junctions = len(lookahead)
     stay, leave = durations
     beam, max_active, lattice_beam = limits
     oldest = stay.shape[1] - 1
@@ -94,6 +95,7 @@ def advance(
                         new = links[linked]
                         new.previous, new.competitor, new.word, new.mark = link, NO_LINK, word, mark
                         new.frame, new.cost = first_frame + frame, cost
+                        new.cost -= lookahead[node] if node < junctions else 0
                         link, linked = linked, linked + 1
                     competitor, margin = link, abs(cost - holder.cost)
                     if cost < holder.cost:

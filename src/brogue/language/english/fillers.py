@@ -6,6 +6,8 @@ FILLER_COST = 5.0
 HESITATIONS = "um, uh, erm"
 OPENERS = "it's, it is, that's, that is, my number is, the number is, okay, sure, yes, so"
 CLOSERS = "please, thanks, thank you, i think, that's it"
+# A caller who says one of these amid an answer is correcting it. Each has its cost.
+CORRECTIONS = dict.fromkeys("no sorry wait actually mean oops wrong".split(), 0.0)
 
 
 def fillers(*phrases: str) -> list[Phrase]:

@@ -96,7 +96,9 @@ class GraphBuilder:
         self.add_arcs(choices, detours)
         self.add_arcs(detours[owner], *(arcs[name][onward] for name in ("target", "cost", "word")))
 
-    def finish(self, vocabulary: tuple[str, ...], starts: np.ndarray, junctions: int) -> Graph:
+    def finish(
+        self, vocabulary: tuple[str, ...], starts: np.ndarray, lookahead: np.ndarray
+    ) -> Graph:
         self._put_in_place()
         states, first_arc, arcs = self._tables()
         instant = (states[self._sources[0]] < 0) & (states[arcs["target"]] < 0)
@@ -105,7 +107,7 @@ class GraphBuilder:
             np.minimum.at(states, target[late], states[source[late]] - 1)
         arcs["state"] = states[arcs["target"]]
         first_arc, starts = first_arc.astype(np.int32), starts.astype(np.int32)
-        return Graph(vocabulary, first_arc, arcs, starts, junctions, levels=-int(states.min()))
+        return Graph(vocabulary, first_arc, arcs, starts, lookahead, levels=-int(states.min()))
 
     def _put_in_place(self) -> None:
         """Renumber the nodes. Empty ones, if they were added first, keep their numbers."""

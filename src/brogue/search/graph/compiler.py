@@ -8,14 +8,14 @@ state together with the back of the word that led there. Backing off at the midd
 back fans out, spares each n-gram history the right contexts of words that never follow it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from brogue.acoustic.hmm.context import SILENCE
 from brogue.acoustic.hmm.tree import ContextTree
 from brogue.errors import BrogueError, some
-from brogue.language.automaton import NO_BACKOFF, WordAutomaton
+from brogue.language.automaton import GARBAGE, NO_BACKOFF, WordAutomaton
 from brogue.lexicon import Lexicon, Pronunciation
 from brogue.search.graph.builder import GraphBuilder
 from brogue.search.graph.graph import NO_WORD, Graph
@@ -69,6 +69,8 @@ def compile_graph(
     word_cost: float = 0.0,
     silence_cost: float = 0.0,
 ) -> Graph:
+    if GARBAGE in automaton.vocabulary:
+        lexicon, tree = _with_garbage(lexicon, tree)
     nothing = len(tree.units)
     steps = _steps(automaton, lexicon, tree, word_cost, silence_cost)
     starts, finals = automaton.starts, np.flatnonzero(np.isfinite(automaton.final_cost))
@@ -118,7 +120,14 @@ def compile_graph(
     if tree.skippable:
         builder.allow_skipping(tree.skippable)
     start_nodes = middle_nodes[middles.number(starts, np.full(len(starts), no_back))]
-    return builder.finish(automaton.vocabulary, start_nodes, len(junctions))
+    return builder.finish(automaton.vocabulary, start_nodes, least[junctions.second])
+
+
+def _with_garbage(lexicon: Lexicon, tree: ContextTree) -> tuple[Lexicon, ContextTree]:
+    """Garbage is a word of one state, after all the model's own. The search scores it."""
+    entries = {**lexicon.entries, GARBAGE: (Pronunciation((GARBAGE,)),)}
+    roots = {**tree.roots, GARBAGE: (tree.state_count,)}
+    return replace(lexicon, entries=entries), replace(tree, roots=roots)
 
 
 def _steps(

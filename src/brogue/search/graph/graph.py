@@ -1,9 +1,11 @@
 """The flat arrays that the search walks."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from brogue.language.automaton import GARBAGE
 from brogue.util.ragged import members
 from brogue.util.storage import storable
 
@@ -25,8 +27,17 @@ class Graph:
     first_arc: np.ndarray  # the arcs of node n are first_arc[n] up to first_arc[n + 1]
     arcs: np.ndarray
     starts: np.ndarray
-    junctions: int
+    lookahead: np.ndarray  # for each junction: the part of the next word's cost paid before it
     levels: int
+
+    @property
+    def junctions(self) -> int:
+        return len(self.lookahead)
+
+    @cached_property
+    def garbage(self) -> int:
+        """The number of that word, if the graph has it."""
+        return self.vocabulary.index(GARBAGE) if GARBAGE in self.vocabulary else NO_WORD
 
     @property
     def node_count(self) -> int:

@@ -1,0 +1,111 @@
+"""The two ways that a turn is heard: roughly as it arrives, and in full once it may be over."""
+
+import copy
+from typing import Protocol
+
+import numpy as np
+
+from brogue.acoustic.features.base import frame_sizes
+from brogue.acoustic.features.live import LiveFeatures
+from brogue.model import Model
+from brogue.recognition.decoder import MAX_KEPT_SCORES, Decoder, Grammars
+from brogue.recognition.result import Result
+from brogue.recognition.talker import MainTalker, frame_levels
+from brogue.recognition.vad import SPEECH_MARGIN, VoiceActivity
+from brogue.recognition.verdict import Verdict
+
+
+class Pass(Protocol):
+    """What gives a turn its result: one model's final pass, or an ensemble's."""
+
+    @property
+    def arcs(self) -> int: ...
+
+    def feed(self, features: np.ndarray, levels: np.ndarray, last: bool) -> None: ...
+
+    def result(self, threshold: float, seconds: float) -> Result: ...
+
+
+class FinalPass:
+    def __init__(self, model: Model, grammars: Grammars) -> None:
+        self.decoder = Decoder(model, grammars)
+        self._scoring = model.scorer.start()
+        self._talker = MainTalker(model)
+        self._activity = VoiceActivity()
+        # Dictation has no answer to protect, and may have several talkers.
+        self._follows_talker = all(one.grammar for one in grammars.values())
+
+    @property
+    def arcs(self) -> int:
+        return self.decoder.arcs
+
+    def feed(self, features: np.ndarray, levels: np.ndarray, last: bool) -> None:
+        self.listen(levels)
+        # The caller may speak after another voice, so scores are gathered before any is judged.
+        gathered: list[np.ndarray] = []
+        for scores in self._scoring(features, last):
+            gathered.append(scores)
+            if sum(block.size for block in gathered) > MAX_KEPT_SCORES:
+                self.advance(np.concatenate(gathered))
+                gathered.clear()
+        if gathered:
+            self.advance(np.concatenate(gathered))
+
+    def listen(self, levels: np.ndarray) -> None:
+        self._talker.listen(levels if self._follows_talker else levels[:0])
+
+    def advance(self, scores: np.ndarray) -> None:
+        scores, over_silence = self._talker(scores)
+        self._activity.follow(over_silence)
+        self.decoder.advance(scores, over_silence)
+
+    def verdict(self, seconds: float, *, refuses: bool = True) -> Verdict:
+        return Verdict(self.decoder, self._talker, self._activity.has_speech, seconds, refuses)
+
+    def result(self, threshold: float, seconds: float) -> Result:
+        return self.verdict(seconds, refuses=threshold > 0).result(threshold)
+
+
+class LivePass:
+    """Finds the speech, and rough words, in audio that is still arriving."""
+
+    def __init__(self, model: Model, grammars: Grammars) -> None:
+        self.decoder = Decoder(model, grammars, keeps_scores=False)
+        self.words: tuple[str, ...] = ()
+        self._model = model
+        self._features = LiveFeatures(model.front_end)
+        self._scoring = model.scorer.start_live()
+        self._talker = MainTalker(model)
+        self._activity = VoiceActivity()
+        window, self._hop = frame_sizes(model.front_end)
+        self._block, self._overlap = self._hop * model.scorer.live_block, window - self._hop
+        self._heard = 0  # samples
+        self._unmeasured = np.empty(0, np.float32)  # less than a frame
+
+    @property
+    def wanted(self) -> int:
+        """Samples until there are new scores."""
+        blocks = max(self._heard - self._overlap, 0) // self._block
+        return (blocks + 1) * self._block + self._overlap - self._heard
+
+    def feed(self, samples: np.ndarray) -> list[tuple[float, float]]:
+        """The start and end, in seconds, of each new frame of speech."""
+        self._heard += len(samples)
+        joined = np.concatenate([self._unmeasured, samples])
+        self._talker.listen(levels := frame_levels(joined, self._model.front_end.sample_rate))
+        self._unmeasured = joined[len(levels) * self._hop :]
+        speech: list[int] = []
+        for block in self._scoring(self._features.feed(samples), False):
+            scores, over_silence = self._talker(block)
+            self.decoder.advance(scores, over_silence)
+            speech += self._activity.follow(over_silence).tolist()
+        if speech:
+            self.words = self.decoder.best_so_far()
+        step = self._model.frame_seconds
+        return [(frame * step, (frame + 1) * step) for frame in speech]
+
+    def speech_is_pending(self) -> bool:
+        """Whether there is speech in the features that the scorer is still holding back."""
+        nothing = np.empty((0, self._model.scorer.dimension), np.float32)
+        blocks, talker = copy.copy(self._scoring)(nothing, last=True), copy.copy(self._talker)
+        return any((talker(scores)[1] > SPEECH_MARGIN).any() for scores in blocks)

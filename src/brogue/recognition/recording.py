@@ -1,0 +1,61 @@
+"""The audio of one turn. A long one is heard a stretch at a time, and never held whole."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from brogue.acoustic.features.base import FrontEnd, frame_sizes
+from brogue.recognition.passes import Pass
+from brogue.recognition.result import Recognition, Result
+from brogue.recognition.talker import frame_levels
+
+STRETCH_SECONDS = 120  # a front end that normalises over a recording does so over each of these
+
+
+class Recording:
+    def __init__(self, front_end: FrontEnd, begin_pass: Callable[[], Pass]) -> None:
+        self.length = 0  # in samples
+        self._front_end, self._begin_pass = front_end, begin_pass
+        self._blocks = [np.empty(0, np.float32)]
+        self._held = 0
+        self._pass: Pass | None = None  # over the stretches that are no longer held
+
+    @property
+    def seconds(self) -> float:
+        return self.length / self._front_end.sample_rate
+
+    @property
+    def is_held(self) -> bool:
+        """Whether all of it is still here, so that it can be recognized more than once."""
+        return self._pass is None
+
+    @property
+    def samples(self) -> np.ndarray:
+        """Those that are still held."""
+        if len(self._blocks) > 1:
+            self._blocks = [np.concatenate(self._blocks)]
+        return self._blocks[0]
+
+    def add(self, samples: np.ndarray) -> None:
+        """The last stretch takes what is left over, so under two stretches stay in one piece."""
+        self._blocks.append(samples)
+        self.length, self._held = self.length + len(samples), self._held + len(samples)
+        size = STRETCH_SECONDS * self._front_end.sample_rate
+        while self._held >= 2 * size:
+            window, hop = frame_sizes(self._front_end)
+            self._pass = self._pass or self._begin_pass()
+            self._hear(self._pass, self.samples[: size + window - hop], size)
+            self._blocks, self._held = [self.samples[size:]], self._held - size
+
+    def recognize(self, threshold: float) -> Recognition:
+        window, _ = frame_sizes(self._front_end)
+        if self.is_held and not (self._held >= window and self.samples.any()):
+            return Recognition(Result("noinput", reason="no_speech"), self.seconds, 0)
+        final = self._pass or self._begin_pass()
+        self._hear(final, self.samples, None)
+        return Recognition(final.result(threshold, self.seconds), self.seconds, final.arcs)
+
+    def _hear(self, final: Pass, samples: np.ndarray, size: int | None) -> None:
+        """Samples past `size` only fill the last frames' windows. With no size, none follow."""
+        levels = frame_levels(samples[:size], self._front_end.sample_rate)
+        final.feed(self._front_end(samples), levels, last=size is None)
