@@ -120,7 +120,11 @@ def compile_graph(
     if tree.skippable:
         builder.allow_skipping(tree.skippable)
     start_nodes = middle_nodes[middles.number(starts, np.full(len(starts), no_back))]
-    return builder.finish(automaton.vocabulary, start_nodes, least[junctions.second])
+    models_own = np.select(
+        [rights.second == nothing, rights.second == 0], [0, silence_cost], word_cost
+    )
+    lookahead = (least - models_own)[junctions.second].astype(np.float32)
+    return builder.finish(automaton.vocabulary, start_nodes, lookahead)
 
 
 def _with_garbage(lexicon: Lexicon, tree: ContextTree) -> tuple[Lexicon, ContextTree]:

@@ -27,7 +27,7 @@ class Graph:
     first_arc: np.ndarray  # the arcs of node n are first_arc[n] up to first_arc[n + 1]
     arcs: np.ndarray
     starts: np.ndarray
-    lookahead: np.ndarray  # for each junction: the part of the next word's cost paid before it
+    lookahead: np.ndarray  # for each junction: what is paid before it of the grammar's next cost
     levels: int
 
     @property
