@@ -8,6 +8,7 @@ from contextlib import suppress
 import numpy as np
 import pytest
 import soundfile
+from G722 import G722
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -105,7 +106,12 @@ def test_any_rate_is_resampled(rate):
         ("ALAW", "ALAW", 8000),
         ("gsm", "GSM610", 8000),
         ("sln", "PCM_16", 8000),
+        ("ul", "ULAW", 8000),
+        ("al", "ALAW", 8000),
+        ("slin", "PCM_16", 8000),
         ("sln16", "PCM_16", 16000),
+        ("sln44", "PCM_16", 44100),
+        ("slin48", "PCM_16", 48000),
     ],
 )
 def test_asterisk_files_have_no_header(saved, suffix, subtype, rate):
@@ -118,6 +124,79 @@ def test_bare_pcm_needs_its_rate(saved):
     path = saved("call.raw", encoded(sweep(16000), 16000, "RAW"))
     assert_sounds_like(load(path, 8000, sample_rate=16000), TONE)
     assert_refused(path, "sample_rate")
+
+
+def test_g722(saved):
+    path = saved("call.g722", G722(16000, 64000).encode((sweep(16000) * 32767).astype(np.int16)))
+    whole = load(path, 16000)
+    assert_sounds_like(whole[22:], sweep(16000)[:-22])  # the codec's filters take 22 samples
+    assert_sounds_like(load(path, 16000, start=1.0001, end=2), whole[16002:32000])
+    assert (header(path).duration, native_rate(path)) == (SECONDS, 16000)
+
+
+@pytest.mark.parametrize("encoding", ["ulaw", "alaw"])
+def test_a_suffix_with_two_meanings_lets_the_user_choose(saved, encoding):
+    path = saved("call.pcm", data := encoded(TONE, 8000, "RAW", encoding.upper()))
+    assert_refused(path, "µ-law from Asterisk, and 16-bit")
+    assert_refused(path, "µ-law from Asterisk, and 16-bit", sample_rate=8000)
+    assert_refused(path, "no encoding 'mp3'", encoding="mp3")
+    for source in (path, data, Pipe(data), np.frombuffer(data, np.uint8)):
+        assert_sounds_like(load(source, 8000, encoding=encoding), TONE)
+    path = saved("call.pcm", encoded(TONE, 8000, "RAW"))
+    assert_sounds_like(load(path, 8000, sample_rate=8000), TONE)
+
+
+def left_open(kind, subtype, seconds):
+    """A whole recording under the header that it had after some seconds."""
+    early, whole = (encoded(part, 8000, kind, subtype) for part in (TONE[: 8000 * seconds], TONE))
+    samples = len(encoded(TONE, 8000, "RAW", subtype))
+    return early[: len(whole) - samples] + whole[-samples:]
+
+
+@pytest.mark.parametrize("seconds", [0, 1])
+@pytest.mark.parametrize("subtype", ["PCM_16", "ULAW", "ALAW"])
+@pytest.mark.parametrize("kind", ["WAV", "WAVEX", "RF64", "AIFF", "AU"])
+def test_a_recording_that_was_never_closed_is_read_to_its_end(saved, kind, subtype, seconds):
+    path = saved("call", left_open(kind, subtype, seconds))
+    assert_sounds_like(load(path, 8000), TONE)
+    assert header(path).duration == SECONDS
+
+
+def test_other_chunks_are_not_sound_and_hide_none():
+    junk, notes = b"JUNK\0\x10\0\0" + bytes(4096), b"note\0\x10\0\0" + b"data" * 1024
+    unclosed = left_open("WAV", "PCM_16", 0)
+    assert_sounds_like(load(unclosed[:36] + junk + unclosed[36:], 8000), TONE)
+    for trailer in (notes, b"LIST\0\x10\0\0INFO", b"TAG" + bytes(125)):
+        assert len(load(encoded(TONE, 8000) + trailer, 8000)) == len(TONE)
+
+
+def test_mp3_without_a_stated_length_is_read_to_its_end():
+    # The first frames are the largest, so a guess from the bit rate falls short.
+    noise = np.random.default_rng(0).uniform(-0.5, 0.5, 8000)
+    data = encoded(np.concatenate([noise, 0 * TONE]), 8000, "MP3", "MPEG_LAYER_III")
+    assert len(load(data.replace(b"Xing", b"none"), 8000)) >= 32000
+
+
+@pytest.mark.parametrize("has_pyav", [True, False])
+def test_a_segment_far_into_an_mp3(monkeypatch, has_pyav):
+    monkeypatch.setattr("brogue.audio.mp3.FAR_SECONDS", 1)
+    monkeypatch.setattr("brogue.audio.mp3.find_spec", lambda _: has_pyav)
+    assert_sounds_like(load(recording("a.mp3"), 8000, start=2, end=2.5), TONE[16000:20000])
+
+
+def test_only_video_containers_need_the_extra(monkeypatch):
+    mp3, m4a = recording("tagged.mp3"), recording("a.m4a")
+    monkeypatch.setitem(sys.modules, "av", None)
+    monkeypatch.delitem(sys.modules, "brogue.audio.ffmpeg", raising=False)
+    assert_sounds_like(load(mp3, 8000), TONE)
+    with pytest.raises(BrogueError, match=r"M4A.*\[ffmpeg\] extra"):
+        load(m4a, 8000)
+
+
+def test_flac_behind_an_id3_tag(saved):
+    data = b"ID3\4\0\0\0\0\0\x20" + bytes(32) + recording("a.flac")
+    for source in (data, saved("a.flac", data)):
+        assert_sounds_like(load(source, 8000), TONE)
 
 
 @pytest.mark.parametrize("name", ["call.ulaw", "call.mp3", "écoute 1"])
@@ -162,9 +241,9 @@ def test_a_path_may_be_a_pipe():
     os.close(reader)
 
 
-def test_channels_are_mixed_or_chosen(saved):
+def test_channels_are_found_or_chosen(saved):
     path = saved("call.wav", encoded(np.stack([TONE, 0 * TONE], 1), 8000))
-    assert_sounds_like(load(path, 8000), TONE / 2)
+    assert_sounds_like(load(path, 8000), TONE)
     assert_sounds_like(load(path, 8000, channel=1), TONE)
     assert not load(path, 8000, channel=2).any()
     assert_refused(path, "no channel 0", channel=0)
@@ -173,8 +252,7 @@ def test_channels_are_mixed_or_chosen(saved):
 
 def test_channels_in_opposite_phase_do_not_vanish(saved):
     path = saved("call.wav", encoded(np.stack([TONE, -TONE], 1), 8000))
-    assert_refused(path, "opposite phase")
-    assert_sounds_like(load(path, 8000, channel=1), TONE)
+    assert_sounds_like(load(path, 8000), TONE)
 
 
 def test_a_file_with_no_samples_is_an_empty_array(saved):

@@ -1,63 +1,74 @@
-"""Mixing and resampling block by block, the same way for files and for live audio."""
+"""Choosing a channel and resampling, block by block, for files and for live audio."""
 
 import numpy as np
 import soxr
 
+from brogue.audio.channels import ChannelFollower
 from brogue.audio.encodings import SAMPLE_BYTES, Unpacker, checked_encoding
 from brogue.audio.samples import as_floats, as_frames, checked_rate
 from brogue.errors import BrogueError
 
-# Unrelated channels keep all their summed energy when added, and mirror images almost none.
-CANCELLED_ENERGY = 0.05
+LIVE_STEP_SECONDS = 0.1
 
 
 class Converter:
-    """Turns blocks of (frames, channels) floats into mono at another rate."""
+    """Turns blocks of (frames, channels) into mono floats at another rate.
 
-    def __init__(self, sample_rate: int, rate: int, channel: int | None = None) -> None:
-        self._channel = channel
-        self._stream = None if sample_rate == rate else soxr.ResampleStream(sample_rate, rate, 1)
-        self._energy_apart = 0.0
-        self._energy_added = 0.0
+    `channel` counts from 1. Without one, several channels wait up to `step` seconds for a choice.
+    """
 
-    def check_phase(self) -> None:
-        """Refuse channels that mixing has so far erased."""
-        if self._energy_added < CANCELLED_ENERGY * self._energy_apart:
-            raise BrogueError("the channels are in opposite phase and cancel: choose one channel")
+    def __init__(
+        self, sample_rate: int, rate: int, channel: int | None, step: float = LIVE_STEP_SECONDS
+    ) -> None:
+        self._rates, self._channel, self._step = (sample_rate, rate), channel, step
+        self._channels = 0  # the first samples tell
+        self._stream: soxr.ResampleStream | None = None
+        self._follower: ChannelFollower | None = None
 
     def feed(self, block: np.ndarray) -> np.ndarray:
-        return self._resample(self._mix(block), last=False)
+        if not len(block):
+            return np.empty(0, np.float32)
+        if self._channel is not None:
+            block = block[:, checked_channel(self._channel, block.shape[1]) - 1, None]
+        if not self._channels:
+            self._start(block.shape[1])
+        if block.shape[1] != self._channels:
+            raise BrogueError("the number of channels changes part-way: keep to one")
+        return self._convert(as_floats(block), last=False)
 
     def finish(self) -> np.ndarray:
-        self.check_phase()
-        return self._resample(np.empty(0, np.float32), last=True)
+        return self._convert(np.empty((0, self._channels or 1), np.float32), last=True)
 
-    def _mix(self, block: np.ndarray) -> np.ndarray:
-        first, *others = block.T if self._channel is None else [block[:, self._channel - 1]]
-        if not others:
-            return first
-        added = sum(others, first)
-        self._energy_apart += float(np.square(block).sum())
-        self._energy_added += float(np.square(added).sum())
-        return added / block.shape[1]
+    def _start(self, channels: int) -> None:
+        sample_rate, rate = self._rates
+        self._channels = channels
+        if sample_rate != rate:
+            self._stream = soxr.ResampleStream(sample_rate, rate, channels)
+        if channels > 1:
+            self._follower = ChannelFollower(rate, channels, self._step)
 
-    def _resample(self, mono: np.ndarray, last: bool) -> np.ndarray:
+    def _convert(self, block: np.ndarray, last: bool) -> np.ndarray:
         if self._stream is not None:
-            mono = self._stream.resample_chunk(np.ascontiguousarray(mono), last=last)
+            block = self._stream.resample_chunk(np.ascontiguousarray(block), last=last)
+        mono = block[:, 0] if self._follower is None else self._follower.feed(block, last)
         return mono.clip(-1.0, 1.0)
 
 
+def checked_channel(channel: int, channels: int) -> int:
+    if channel not in range(1, channels + 1):
+        raise BrogueError(f"there is no channel {channel!r}: choose from 1 to {channels}")
+    return int(channel)
+
+
 class Resampler:
-    """Live audio to mono float32 at `rate`. Any chunking gives the samples that `load` gives."""
+    """Live audio to mono float32 at `rate`. Any chunking gives the same samples."""
 
     def __init__(
         self, sample_rate: int, rate: int, encoding: str = "pcm16", channel: int | None = None
     ) -> None:
         self.sample_bytes = SAMPLE_BYTES[checked_encoding(encoding)]
-        self._sample_rate = checked_rate(sample_rate)
-        self._converter = Converter(self._sample_rate, checked_rate(rate), channel)
+        self._converter = Converter(checked_rate(sample_rate), checked_rate(rate), channel)
         self._unpacker = Unpacker(encoding)
-        self._frames = 0
         self._finished = False
 
     def feed(self, pcm: bytes | np.ndarray) -> np.ndarray:
@@ -68,12 +79,7 @@ class Resampler:
             pcm = self._unpacker.feed(pcm.tobytes()).reshape(pcm.shape)
         elif isinstance(pcm, bytes | bytearray | memoryview):
             pcm = self._unpacker.feed(pcm)
-        block = as_floats(as_frames(pcm))
-        samples = self._converter.feed(block)
-        self._frames += len(block)
-        if self._frames >= self._sample_rate:  # a few frames can cancel by chance
-            self._converter.check_phase()
-        return samples
+        return self._converter.feed(as_frames(pcm))
 
     def finish(self) -> np.ndarray:
         """Return the samples that the filter still holds."""

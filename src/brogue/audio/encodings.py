@@ -16,9 +16,9 @@ SAMPLE_BYTES = {
 _TYPES = {"pcm8": "u1", "pcm16": "<i2", "pcm32": "<i4", "float32": "<f4", "float64": "<f8"}
 
 
-def checked_encoding(encoding: str) -> str:
-    if encoding not in ENCODINGS:
-        raise BrogueError(f"there is no encoding {encoding!r}: choose {', '.join(ENCODINGS)}")
+def checked_encoding(encoding: str, known: tuple[str, ...] = ENCODINGS) -> str:
+    if encoding not in known:
+        raise BrogueError(f"there is no encoding {encoding!r}: choose {', '.join(known)}")
     return encoding
 
 

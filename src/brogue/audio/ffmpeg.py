@@ -1,7 +1,4 @@
-"""M4A, MP4, WebM and MP3, decoded by FFmpeg through PyAV.
-
-libsndfile reads MP3 too, but its decoder writes to standard error and cannot be told not to.
-"""
+"""M4A, MP4 and WebM, decoded by FFmpeg through PyAV."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +9,7 @@ import av
 import numpy as np
 from av.container import InputContainer
 
-from brogue.audio.track import TRUNCATED, Track
+from brogue.audio.track import PADDING_FRAMES, TRUNCATED, Track
 from brogue.errors import BrogueError
 from brogue.util.files import reason
 
@@ -22,14 +19,12 @@ CONFINED = {
     "protocol_whitelist": "none",
     "codec_whitelist": "aac,alac,flac,mp3float,opus,vorbis",
 }
-# A stated length may include the encoder's delay and padding.
-PADDING_FRAMES = 3200
 # A lossy decoder needs a run-up after a seek.
 RUN_UP_SECONDS = 1.0
 
 
 @contextmanager
-def open_container(file: IO[bytes], demuxer: str, states_length: bool) -> Iterator[Track]:
+def open_container(file: IO[bytes], demuxer: str, states_length: bool = True) -> Iterator[Track]:
     """Open the first audio stream with just the named demuxer."""
     try:
         with av.open(file, "r", format=demuxer, container_options=dict(CONFINED)) as container:

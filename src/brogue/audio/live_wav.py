@@ -7,7 +7,7 @@ import numpy as np
 
 from brogue.audio.convert import Converter
 from brogue.audio.encodings import ENCODINGS, SAMPLE_BYTES, Unpacker
-from brogue.audio.samples import MAX_ARRAY_CHANNELS, as_floats, checked_rate
+from brogue.audio.samples import MAX_ARRAY_CHANNELS, checked_rate
 from brogue.errors import BrogueError
 
 MAX_HEADER_BYTES = 1 << 20
@@ -50,7 +50,7 @@ class LiveWav:
         if self._decoding is None:
             return b"".join(audio)
         unpacker, converter = self._decoding
-        return _pcm16(converter.feed(as_floats(unpacker.feed(b"".join(audio)))))
+        return _pcm16(converter.feed(unpacker.feed(b"".join(audio))))
 
     def finish(self) -> bytes:
         """The audio that was held back."""

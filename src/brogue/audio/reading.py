@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from brogue.audio.convert import Converter
-from brogue.audio.samples import as_floats, checked_rate
+from brogue.audio.convert import Converter, checked_channel
+from brogue.audio.samples import checked_rate
 from brogue.audio.sources import Source, open_track
 from brogue.audio.track import Track
 from brogue.errors import BrogueError
 
 MAX_SECONDS = 6 * 3600.0
+LOOK_AHEAD_SECONDS = 30.0  # to choose a channel
 FOREVER = 1e9  # seconds; finite, so that it has a frame number
 
 
@@ -34,6 +35,7 @@ def blocks(
     rate: int,
     *,
     sample_rate: int | None = None,
+    encoding: str | None = None,
     channel: int | None = None,
     start: float = 0.0,
     end: float | None = None,
@@ -41,20 +43,24 @@ def blocks(
 ) -> Iterator[np.ndarray]:
     """Mono float32 from -1 to 1 at `rate`, from `start` to `end` seconds, as it is decoded.
 
-    `sample_rate` is the rate of an array or of headerless audio; a header overrules it.
-    `channel` counts from 1, and None mixes them all.
+    `sample_rate` is the rate of an array or of headerless audio, and `encoding` is that audio's:
+    "pcm16", "ulaw", "alaw", "gsm" or "g722". A header overrules both. `channel` counts from 1;
+    without it the one that holds the speech is heard, and two that differ are an error.
     """
-    with open_track(source, sample_rate) as track:
-        columns = _columns(track, channel)
-        converter = Converter(track.rate, checked_rate(rate))
+    with open_track(source, sample_rate, encoding) as track:
+        if channel is not None:
+            checked_channel(channel, track.channels)
+        converter = Converter(track.rate, checked_rate(rate), channel, LOOK_AHEAD_SECONDS)
         for block in _span(track, start, end, max_seconds):
-            yield converter.feed(as_floats(block[:, columns]))
+            yield converter.feed(block)
         yield converter.finish()
 
 
-def header(path: str | os.PathLike) -> Header:
+def header(
+    path: str | os.PathLike, sample_rate: int | None = None, encoding: str | None = None
+) -> Header:
     """What a file holds. It is decoded only if its header gives no length."""
-    with open_track(path, None) as track:
+    with open_track(path, sample_rate, encoding) as track:
         frames = track.frames
         if frames is None:
             frames = sum(map(len, track.blocks(0)))
@@ -63,16 +69,8 @@ def header(path: str | os.PathLike) -> Header:
 
 def native_rate(path: str | os.PathLike) -> int:
     """The rate at which a file was stored."""
-    with open_track(path, None) as track:
+    with open_track(path) as track:
         return track.rate
-
-
-def _columns(track: Track, channel: int | None) -> slice:
-    if channel is None:
-        return slice(None)
-    if channel not in range(1, track.channels + 1):
-        raise BrogueError(f"there is no channel {channel!r}: choose from 1 to {track.channels}")
-    return slice(int(channel) - 1, int(channel))
 
 
 def _span(

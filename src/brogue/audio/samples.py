@@ -22,6 +22,12 @@ def checked_rate(rate: float) -> int:
     )
 
 
+def given_rate(sample_rate: int | None) -> int:
+    if sample_rate is None:
+        raise BrogueError("bare samples do not say their rate: give the sample_rate")
+    return checked_rate(sample_rate)
+
+
 def as_frames(samples: object) -> np.ndarray:
     """View samples as (frames, channels), refusing any whose scale or layout is a guess."""
     try:

@@ -10,6 +10,7 @@ from typing import IO
 import numpy as np
 import soundfile
 
+from brogue.audio import riff
 from brogue.audio.spool import Spool
 from brogue.audio.track import BLOCK_SAMPLES, TRUNCATED, Track
 from brogue.errors import BrogueError
@@ -46,10 +47,11 @@ def open_headed(file: IO[bytes], head: bytes) -> Iterator[Track]:
     if head.startswith(b"OggS") and _ends_inside_ogg_page(file):
         raise BrogueError(TRUNCATED)
     with ExitStack() as stack:
-        if (offset := _unfilled_wav_length(file, head)) is not None:
+        if repairs := riff.stale_lengths(file, head):
             file = stack.enter_context(Spool(file))
-            file.seek(offset)
-            file.write(b"\xff\xff\xff\xff")
+            for offset, length in repairs.items():
+                file.seek(offset)
+                file.write(length)
             file.seek(0)
         sound = stack.enter_context(_opened(file))
         if _is_truncated(sound, head):
@@ -58,7 +60,7 @@ def open_headed(file: IO[bytes], head: bytes) -> Iterator[Track]:
 
 
 @contextmanager
-def open_headerless(file: IO[bytes], encoding: str, rate: int) -> Iterator[Track]:
+def open_raw(file: IO[bytes], encoding: str, rate: int) -> Iterator[Track]:
     """Open bare mono samples in one of libsndfile's subtypes."""
     endian = "LITTLE" if encoding == "PCM_16" else "FILE"
     with _opened(
@@ -99,17 +101,6 @@ def _blocks(sound: _Sound, first: int) -> Iterator[np.ndarray]:
         yield block
     if left > 0 and sound.frames != UNKNOWN_FRAMES:
         raise BrogueError(TRUNCATED)
-
-
-def _unfilled_wav_length(file: IO[bytes], head: bytes) -> int | None:
-    """Where a WAV header says "no samples" although samples follow it."""
-    chunk = head.find(b"data\0\0\0\0") if head.startswith(b"RIFF") else -1
-    if chunk < 0 or chunk != head.find(b"data"):
-        return None
-    size = file.seek(0, os.SEEK_END)
-    file.seek(0)
-    was_finished = int.from_bytes(head[4:8], "little") + 8 == size
-    return None if was_finished else chunk + 4
 
 
 def _is_truncated(sound: _Sound, head: bytes) -> bool:

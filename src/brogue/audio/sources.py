@@ -9,41 +9,32 @@ from typing import IO, BinaryIO, cast
 
 import numpy as np
 
-from brogue.audio import sndfile
-from brogue.audio.samples import as_frames, check_not_widened, checked_rate
+from brogue.audio import headerless, riff, sndfile
+from brogue.audio.encodings import checked_encoding
+from brogue.audio.samples import as_frames, check_not_widened, checked_rate, given_rate
 from brogue.audio.spool import Spool
 from brogue.audio.track import BLOCK_SAMPLES, Track
-from brogue.errors import BrogueError
+from brogue.errors import BrogueError, needs_extra
 from brogue.util.files import reason
 
 Source = str | os.PathLike | BinaryIO | bytes | np.ndarray | tuple[np.ndarray, int]
 
-# Suffix: libsndfile's subtype, and the rate at which Asterisk writes it.
-HEADERLESS: dict[str, tuple[str, int | None]] = {
-    ".ulaw": ("ULAW", 8000),
-    ".alaw": ("ALAW", 8000),
-    ".gsm": ("GSM610", 8000),
-    ".sln": ("PCM_16", 8000),
-    ".sln16": ("PCM_16", 16000),
-    ".pcm": ("PCM_16", None),
-    ".raw": ("PCM_16", None),
-}
-SUFFIXES = frozenset(HEADERLESS).union(
+SUFFIXES = frozenset(headerless.SUFFIXES).union(
     ".aif .aiff .au .flac .m4a .mp3 .mp4 .oga .ogg .opus .sph .wav .webm".split()
 )
 HEAD_BYTES = 1024
 _MPEG_FRAME = re.compile(rb"\xff[\xe2-\xe7\xf2-\xf7\xfa-\xff]")
 _ID3_TAG = re.compile(rb"ID3[\x02-\x04]..([\x00-\x7f]{4})", re.DOTALL)
-_MP3_IN_WAV = re.compile(rb"RIFF.{4}WAVEfmt .{4}\x55\x00", re.DOTALL)
-_MP3_LENGTH_TAG = re.compile(rb"Xing|Info|VBRI")
 
 
 @contextmanager
-def open_track(source: Source, sample_rate: int | None) -> Iterator[Track]:
+def open_track(
+    source: Source, sample_rate: int | None = None, encoding: str | None = None
+) -> Iterator[Track]:
     """Open any source. Every error, from here or from the block, comes out naming it."""
     try:
         with ExitStack() as stack:
-            track = _open(source, sample_rate, stack)
+            track = _open(source, sample_rate, encoding, stack)
             checked_rate(track.rate)
             yield track
     except (BrogueError, OSError) as error:
@@ -59,9 +50,13 @@ def _name(source: object) -> str:
     return text if text and text.isprintable() else repr(text)
 
 
-def _open(source: Source, sample_rate: int | None, stack: ExitStack) -> Track:
+def _open(source: Source, sample_rate: int | None, encoding: str | None, stack: ExitStack) -> Track:
+    if encoding is not None:
+        checked_encoding(encoding, headerless.ENCODINGS)
     if isinstance(source, tuple) and len(source) == 2 and isinstance(source[0], np.ndarray):
         return _array_track(*source)
+    if isinstance(source, np.ndarray) and source.dtype == np.uint8 and encoding:
+        source = source.tobytes()
     if isinstance(source, bytes | bytearray | memoryview):
         source = io.BytesIO(source) if len(source) else np.empty(0, np.int16)
     if isinstance(source, str | os.PathLike):
@@ -73,7 +68,7 @@ def _open(source: Source, sample_rate: int | None, stack: ExitStack) -> Track:
     else:
         return _array_track(source, sample_rate)
     suffix = os.path.splitext(_name(source))[1].lower()  # noqa: PTH122 (a Path costs as much as a read)
-    return stack.enter_context(_decoder(file, suffix, sample_rate))
+    return stack.enter_context(_decoder(file, suffix, sample_rate, encoding))
 
 
 def _open_path(path: str | os.PathLike) -> IO[bytes]:
@@ -84,30 +79,29 @@ def _open_path(path: str | os.PathLike) -> IO[bytes]:
 
 
 def _decoder(
-    file: IO[bytes], suffix: str, sample_rate: int | None
+    file: IO[bytes], suffix: str, sample_rate: int | None, encoding: str | None
 ) -> AbstractContextManager[Track]:
     """Choose by content first, since a recording's name often says the wrong format."""
     head = _peek(file, 0)
     if not head:
         raise BrogueError("it is empty: copy or record it again")
-    if _MP3_IN_WAV.match(head):
-        return _container(file, "wav")
+    if (start := riff.start_of_mp3(file, head)) is not None:
+        return _mp3(file, start)
     if head.startswith(sndfile.SIGNATURES):
         return sndfile.open_headed(file, head)
     if head[4:8] == b"ftyp":
-        return _container(file, "mov")
+        return _container(file, "mov", "M4A or MP4")
     if head.startswith(b"\x1a\x45\xdf\xa3"):
-        return _container(file, "matroska")
+        return _container(file, "matroska", "WebM")
     if tag := _ID3_TAG.match(head):
         return _tagged(file, tag[1])
-    if suffix in HEADERLESS or (not suffix and sample_rate is not None):
-        return _headerless(file, suffix or ".pcm", sample_rate)
+    if encoding or suffix in headerless.SUFFIXES or (not suffix and sample_rate is not None):
+        return headerless.open_headerless(file, suffix, sample_rate, encoding)
     if _MPEG_FRAME.match(head):  # last, because bare samples often start like this
-        return _mp3(file, head)
-    bare = f"name headerless audio {', '.join(HEADERLESS)}"
+        return _mp3(file, 0)
     raise BrogueError(
         "it is not audio in a known format: use WAV, FLAC, Ogg, MP3, M4A, WebM or SPHERE, "
-        f"or {bare if suffix else 'give the sample rate of bare 16-bit PCM'}"
+        "or give the encoding and sample_rate of headerless audio"
     )
 
 
@@ -118,32 +112,25 @@ def _peek(file: IO[bytes], offset: int) -> bytes:
     return head
 
 
-def _headerless(
-    file: IO[bytes], suffix: str, sample_rate: int | None
-) -> AbstractContextManager[Track]:
-    encoding, usual_rate = HEADERLESS[suffix]
-    rate = _given_rate(usual_rate if sample_rate is None else sample_rate)
-    return sndfile.open_headerless(file, encoding, rate)
-
-
 def _tagged(file: IO[bytes], size_field: bytes) -> AbstractContextManager[Track]:
     """A file behind an ID3 tag, whose size is written seven bits to a byte."""
-    size = sum(byte << 7 * place for place, byte in enumerate(reversed(size_field)))
-    head = _peek(file, 10 + size)
-    return _container(file, "flac") if head.startswith(b"fLaC") else _mp3(file, head)
+    start = 10 + sum(byte << 7 * place for place, byte in enumerate(reversed(size_field)))
+    head = _peek(file, start)
+    return sndfile.open_headed(file, head) if head.startswith(b"fLaC") else _mp3(file, start)
 
 
-def _mp3(file: IO[bytes], head: bytes) -> AbstractContextManager[Track]:
-    # Without such a tag in the first frame, FFmpeg only guesses the length from the bit rate.
-    return _container(file, "mp3", states_length=bool(_MP3_LENGTH_TAG.search(head, 0, 64)))
+# These two decoders are slow to import.
+def _mp3(file: IO[bytes], start: int) -> AbstractContextManager[Track]:
+    from brogue.audio.mp3 import open_mp3
+
+    return open_mp3(file, start)
 
 
-def _container(
-    file: IO[bytes], demuxer: str, states_length: bool = True
-) -> AbstractContextManager[Track]:
-    from brogue.audio.ffmpeg import open_container  # PyAV is slow to import
+def _container(file: IO[bytes], demuxer: str, name: str) -> AbstractContextManager[Track]:
+    with needs_extra("ffmpeg", f"reading {name}"):
+        from brogue.audio.ffmpeg import open_container
 
-    return open_container(file, demuxer, states_length)
+    return open_container(file, demuxer)
 
 
 def _array_track(samples: object, sample_rate: int | None) -> Track:
@@ -154,10 +141,4 @@ def _array_track(samples: object, sample_rate: int | None) -> Track:
     def blocks(first: int) -> Iterator[np.ndarray]:
         return (frames[at : at + step] for at in range(first, len(frames), step))
 
-    return Track(_given_rate(sample_rate), frames.shape[1], len(frames), blocks)
-
-
-def _given_rate(sample_rate: int | None) -> int:
-    if sample_rate is None:
-        raise BrogueError("bare samples do not say their rate: give the sample_rate")
-    return checked_rate(sample_rate)
+    return Track(given_rate(sample_rate), frames.shape[1], len(frames), blocks)

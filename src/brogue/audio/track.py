@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 BLOCK_SAMPLES = 1 << 19
+# A lossy codec's stated length may include the encoder's delay and padding.
+PADDING_FRAMES = 3200
 TRUNCATED = "the file is truncated: copy or record it again"
 
 

@@ -48,7 +48,7 @@ def _grammar(row: Row) -> str | Path | tuple[str, ...] | None:
         case str(name):
             return row.find(name) if _FILE_NAME.fullmatch(name) else name
         case [*phrases] if phrases and all(isinstance(phrase, str) for phrase in phrases):
-            return tuple(phrases)
+            return tuple(map(str, phrases))
         case other:
             raise BrogueError(f"the grammar is {other!r}: give a builtin, a file or phrases")
 

@@ -103,9 +103,9 @@ def private_opener(path: str, flags: int) -> int:
 
 def _copy_permissions(old: Path, new: Path) -> None:
     status = old.stat()
-    for owner in ({"group": status.st_gid}, {"user": status.st_uid}):
-        with suppress(OSError, AttributeError):  # not ours to give away, or Windows
-            shutil.chown(new, **owner)
+    with suppress(OSError, AttributeError):  # not ours to give away, or Windows
+        os.chown(new, -1, status.st_gid)
+        os.chown(new, status.st_uid, -1)
     with suppress(PermissionError):  # a disk that has no modes
         shutil.copymode(old, new)
 
