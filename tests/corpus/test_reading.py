@@ -86,9 +86,30 @@ def test_tables_as_spreadsheets_save_them(write, table):
     assert (utterance.id, utterance.words, utterance.speaker) == ("a", NUMBER, "Zoë")
 
 
-def test_a_json_array_gets_one_message(write):
-    with pytest.raises(CorpusError, match=r"^[^\n]*all.json is one JSON document[^\n]*$"):
-        read_corpus(write("all.json", '[\n{"audio": "a.wav",\n"text": "one"}\n]'))
+def test_a_json_array_is_read_and_another_document_gets_one_message(write):
+    (row,) = read_corpus(write("all.json", '[\n{"audio": "a.wav",\n"text": "one"}\n]'))
+    assert row.words == ("one",)
+    with pytest.raises(CorpusError, match=r"^[^\n]*all.json is not a JSON array[^\n]*$"):
+        read_corpus(write("all.json", '{\n"audio": "a.wav",\n"text": "one"\n}'))
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("<s> <sil> one [cough] {breath}two <SPOKEN_NOISE> </s>", "one two"),
+        ("++UM++ one !SIL [door slams] (laughs) [laughter-two] <noise_2/>", "one two"),
+        ("[noise]", ""),
+        ("one ((two)) (three) a < b and c > d th[e]-", "one two three a b and c d th e"),
+    ],
+)
+def test_noise_tags_are_not_words(manifest, text, words):
+    assert read_corpus(manifest({"text": text}))[0].words == tuple(words.split())
+
+
+def test_a_row_can_say_how_headerless_audio_is_encoded(manifest, write):
+    write("a.pcm", encoded(TONE, 8000, "RAW", "ULAW"))
+    (row,) = read_corpus(manifest({"audio_filepath": "a.pcm", "encoding": "ulaw"}))
+    np.testing.assert_allclose(row.samples(8000), TONE, atol=0.02)
 
 
 def test_common_voice(write):
@@ -132,8 +153,79 @@ def test_kaldi_whole_recordings(write, tmp_path):
     assert (utterance.id, utterance.words, utterance.duration) == ("call", NUMBER, 2)
 
 
+@pytest.mark.parametrize(
+    ("command", "channel"),
+    [
+        ("sox a.wav -t wav -r 8000 -c 1 -b 16 -", None),
+        ("/usr/bin/sox -R -t wav 'a.wav' -t wav - remix 2 rate -v 16k dither", 2),
+        ("flac -c -d -s a.wav", None),
+        ("flac -cds a.wav|sox -t wav - -t wav - channels 1", None),
+        ("tools/sph2pipe_v2.5/sph2pipe -f wav -p -c 2 a.wav", 2),
+        ('ffmpeg -v error -i "a.wav" -f wav -ar 16000 -ac 1 - 2>/dev/null', None),
+        ("ffmpeg -i a.wav -af 'pan=mono|c0=c1' -f wav pipe:1", 2),
+        ("cat a.wav", None),
+    ],
+)
+def test_a_command_in_wav_scp_gives_its_file_and_channel(kaldi, tmp_path, command, channel):
+    first, _ = read_corpus(kaldi({"wav.scp": f"call {command} |\n"}))
+    assert (first.audio, first.channel) == (tmp_path.resolve() / "a.wav", channel)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "sox a.wav -t wav - speed 0.9",
+        "sox a.wav -t wav - rate 8000 trim 1",
+        "sox a.wav a.wav -t wav -",
+        "ffmpeg -ss 1 -i a.wav -f wav -",
+        "sph2pipe -t 0:1 a.wav",
+        "cat a.wav | wav-reverberate - -",
+        "cat $(ls)",
+        "flac -c -d 'a.wav",
+        "sox -t",
+    ],
+)
+def test_a_command_that_may_change_the_audio_is_refused(kaldi, command):
+    with pytest.raises(CorpusError, match="cannot tell what"):
+        read_corpus(kaldi({"wav.scp": f"call {command} |\n"}))
+
+
+RECORDING = {"id": "r", "sources": [{"type": "file", "channels": [0, 1], "source": "a.wav"}]}
+SUPERVISION = {"id": "s", "recording_id": "r", "start": 0.75, "duration": 1, "channel": 1}
+SUPERVISION |= {"text": "ONE", "speaker": "ann", "custom": {"accent": "irish"}}
+CUT = {"id": "c", "start": 0.5, "duration": 1.5, "channel": 1, "recording": RECORDING}
+CUT |= {"supervisions": [SUPERVISION | {"start": 0.25}], "type": "MonoCut"}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("cuts.jsonl", CUT), ("cuts.json", [CUT]), ("x_supervisions_dev.jsonl", SUPERVISION)],
+)
+def test_lhotse(write, name, content):
+    write("data/manifests/x_recordings_dev.jsonl", json.dumps(RECORDING))
+    (row,) = read_corpus(write(f"data/manifests/{name}", json.dumps(content)))
+    assert (row.id, row.words, row.speaker, row.accent) == ("s", ("one",), "ann", "irish")
+    assert (row.audio.name, row.start, row.end, row.channel) == ("a.wav", 0.75, 1.75, 2)
+
+
+@pytest.mark.parametrize(
+    ("record", "problem"),
+    [
+        (RECORDING, "give the supervisions or cuts"),
+        (SUPERVISION, "put its recordings beside it"),
+        ({"id": "c", "tracks": []}, "mixed"),
+        (CUT | {"supervisions": []}, "no transcript"),
+        (CUT | {"supervisions": [None]}, "not as Lhotse writes it"),
+        (CUT | {"recording": RECORDING | {"transforms": [{"name": "Speed"}]}}, "perturbed"),
+    ],
+)
+def test_what_cannot_be_read_of_lhotses_is_named(write, record, problem):
+    with pytest.raises(CorpusError, match=problem):
+        read_corpus(write("m.jsonl", json.dumps(record)))
+
+
 def test_a_command_in_wav_scp_is_refused_and_never_run(kaldi, tmp_path):
-    with pytest.raises(CorpusError, match=r"command `touch .*never runs"):
+    with pytest.raises(CorpusError, match=r"never runs commands.*`touch "):
         read_corpus(kaldi({"wav.scp": f"call touch {tmp_path / 'ran'} |\n"}))
     assert not (tmp_path / "ran").exists()
 

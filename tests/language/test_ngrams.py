@@ -206,3 +206,10 @@ def test_a_common_word_with_one_context_is_unlikely_elsewhere():
     text = [["san", "francisco"]] * 20 + [[word, "glasses"] for word in ("my", "his", "her")]
     ngram = estimate_ngram([*text, ["reading"]], 2)
     assert log_chance(ngram, ["reading", "glasses"]) > log_chance(ngram, ["reading", "francisco"])
+
+
+def test_the_cmu_toolkits_preamble_and_noise_tags_are_passed_over(tmp_path):
+    preamble = "Beginning of data mark: \\data\\\nngram 1=nr\n\n\\1-grams:\np_1 wd_1\n\n"
+    data = "\\data\\\nngram 1=3\n\n\\1-grams:\n-1 </s>\n-1 [noise]\n-1 one\n\n\\end\\\n"
+    (path := tmp_path / "cmu.arpa").write_text(preamble + "end of data mark: \\end\\\n\n" + data)
+    assert read_arpa(path).automaton(Lexicon(english=True)).vocabulary == ("one",)

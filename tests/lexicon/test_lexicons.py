@@ -52,6 +52,29 @@ def test_probabilities_become_costs(read):
     assert [way.cost for way in found] == pytest.approx([0, math.log(4)])
 
 
+@pytest.mark.parametrize("gap", ["\t", " ", ";"])
+def test_the_montreal_forced_aligners_numbers_are_not_phones(read, gap):
+    text = "seven\t0.5\t0.21\t1.1\t12.0\tS EH1 V AH0 N\nthe\tDH IY0\n<unk>\t1\t0.0\t1.0\t1.0\tspn"
+    lexicon = read(text.replace("\t", gap))
+    assert lexicon.entries["seven"] == (Pronunciation(("S", "EH", "V", "AH", "N"), math.log(2)),)
+    assert ways(lexicon, "the") == ["DH IY"]
+
+
+@pytest.mark.parametrize(
+    ("line", "word", "phones"),
+    [
+        ("new york\tN UW1 Y AO1 R K", "new york", "N UW Y AO R K"),
+        ("New York(2) 0.5 N UW1 Y AO1 R K", "new york", "N UW Y AO R K"),
+        ("OLD MAN  OW1 L M AE1 N", "old man", "OW L M AE N"),
+        ("de la D AH L AH", "de la", "D AH L AH"),
+        ("bon ami\t1.0\tb ɔ n a m i", "bon ami", "b ɔ n a m i"),
+    ],
+)
+def test_an_entry_may_have_several_words(read, line, word, phones):
+    lexicon = read(f"{line}\nread R IY D")
+    assert [" ".join(way.phones) for way in lexicon.entries[word]] == [phones]
+
+
 def test_another_phone_set_is_kept_as_written(read):
     lexicon = read("妈 m a1\n马 m a3\n")
     assert (ways(lexicon, "马"), lexicon.phones) == (["m a3"], ("a1", "a3", "m"))
@@ -62,6 +85,7 @@ def test_another_phone_set_is_kept_as_written(read):
     [
         ("one W AH N\n\ntwo\n", "line 3: 'two' has no phones"),
         ("one 1.5 W AH N\n", "line 1: 'one' has probability 1.5"),
+        ("one 0.5 0.2 W AH N\n", "line 1: 'one' has stray numbers"),
         (";;; nothing\n", "has no entries"),
     ],
 )

@@ -19,9 +19,10 @@ from brogue.util.files import reason
 
 Source = str | os.PathLike | BinaryIO | bytes | np.ndarray | tuple[np.ndarray, int]
 
-SUFFIXES = frozenset(headerless.SUFFIXES).union(
+HEADED_SUFFIXES = frozenset(
     ".aif .aiff .au .flac .m4a .mp3 .mp4 .oga .ogg .opus .sph .wav .webm".split()
 )
+SUFFIXES = HEADED_SUFFIXES.union(headerless.SUFFIXES)
 HEAD_BYTES = 1024
 _MPEG_FRAME = re.compile(rb"\xff[\xe2-\xe7\xf2-\xf7\xfa-\xff]")
 _ID3_TAG = re.compile(rb"ID3[\x02-\x04]..([\x00-\x7f]{4})", re.DOTALL)

@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import Literal
 
 from brogue.audio import MAX_SECONDS, Header, header
+from brogue.audio.sources import HEADED_SUFFIXES
 from brogue.corpus.expectations import expectations
 from brogue.corpus.names import UniqueNames, safe_name
 from brogue.corpus.rows import SYNONYMS, Row
 from brogue.corpus.utterance import Utterance
 from brogue.errors import BrogueError
+from brogue.lexicon.tags import without_tags
 from brogue.lexicon.text import words_of
 
 type Needs = Literal["text", "answer", "audio"]
@@ -34,7 +36,8 @@ class RowChecker:
         grammar, value, slots = expectations(row, strict=self._needs != "text")
         transcript = self._transcript(row, has_answer=value is not None or slots is not None)
         words = transcript or ()
-        recording = self._header(audio)
+        sample_rate, encoding = _layout(row, audio)
+        recording = self._header(audio, sample_rate, encoding)
         start, end = _segment(row, recording.duration)
         channel = _channel(row, recording)
         name = self._names.claim(safe_name(_label(row, "id") or _name(row, start, channel)))
@@ -54,6 +57,8 @@ class RowChecker:
             grammar=grammar,
             value=value,
             slots=slots,
+            sample_rate=sample_rate,
+            encoding=encoding,
         )
 
     def _transcript(self, row: Row, has_answer: bool) -> tuple[str, ...] | None:
@@ -62,7 +67,7 @@ class RowChecker:
             raise BrogueError(f"the transcript {text!r} is not a string: put it in quotes")
         # An empty transcript means silence, but not beside an answer.
         if text is not None and (text.strip() or not has_answer):
-            return tuple(words_of(text))
+            return tuple(words_of(without_tags(text)))
         if self._needs == "audio" or (self._needs == "answer" and has_answer):
             return None
         if has_answer:
@@ -82,6 +87,14 @@ def _find_audio(row: Row) -> Path:
     if not path.is_file():
         raise BrogueError(f"there is no audio file {str(path)!r}: check the path")
     return path
+
+
+def _layout(row: Row, audio: Path) -> tuple[int | None, str | None]:
+    """The rate and encoding of headerless audio. For other audio such columns are only notes."""
+    if audio.suffix.lower() in HEADED_SUFFIXES:
+        return None, None
+    rate = _number(row, "sample_rate")
+    return None if rate is None else round(rate), _label(row, "encoding")
 
 
 def _name(row: Row, start: float, channel: int | None) -> str:

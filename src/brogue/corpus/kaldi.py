@@ -4,7 +4,8 @@ from collections.abc import Generator
 from dataclasses import dataclass
 from pathlib import Path
 
-from brogue.corpus.rows import BadRow, Row, Rows, numbered_lines
+from brogue.corpus.commands import command_cells
+from brogue.corpus.rows import BadRow, Row, Rows, numbered_lines, recipe_folders
 from brogue.errors import BrogueError
 
 
@@ -25,9 +26,7 @@ def read_kaldi(folder: Path) -> Rows:
     texts = yield from (_optional_table if any(answers.values()) else _table)(folder / "text")
     speakers = yield from _optional_table(folder / "utt2spk")
     segments = yield from _optional_table(folder / "segments")
-    # Kaldi's paths start where the recipe runs, which is usually two folders above the data.
-    data = folder.resolve()
-    folders = (data, *data.parents[:2], Path.cwd())
+    folders = recipe_folders(folder)
     clips = segments or recordings
     for name, clip in clips.items():
         try:
@@ -69,12 +68,7 @@ def _look_up(table: _Table, name: str, file: str) -> _Entry:
 
 
 def _recording(entry: _Entry) -> dict[str, object]:
-    if entry.value.endswith("|"):
-        raise BrogueError(
-            f"wav.scp gives the command `{entry.value}`, and Brogue never runs commands: "
-            "give the audio file's path"
-        )
-    return {"audio": entry.value}
+    return command_cells(entry.value) if entry.value.endswith("|") else {"audio": entry.value}
 
 
 def _segment(value: str, recordings: _Table) -> dict[str, object]:
@@ -86,4 +80,4 @@ def _segment(value: str, recordings: _Table) -> dict[str, object]:
         case _:
             raise BrogueError("not a segment: write utterance, recording, start and end")
     times = {"start": start, "end": None if end in ("-1", "-1.0") else end, "channel": channel}
-    return _recording(_look_up(recordings, recording, "wav.scp")) | times
+    return times | _recording(_look_up(recordings, recording, "wav.scp"))

@@ -50,6 +50,12 @@ class BadRow:
 Rows = Iterator[Row | BadRow]
 
 
+def recipe_folders(data: Path) -> tuple[Path, ...]:
+    """Kaldi's and Lhotse's paths start where the recipe runs, often two folders above the data."""
+    data = data.resolve()
+    return (data, *data.parents[:2], Path.cwd())
+
+
 def numbered_lines(path: Path) -> Iterable[tuple[str, str]]:
     """Each line that is not blank, after its file:line."""
     for number, line in enumerate(read_text(path).split("\n"), 1):

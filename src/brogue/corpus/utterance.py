@@ -26,13 +26,23 @@ class Utterance:
     grammar: str | Path | tuple[str, ...] | None = None  # a builtin, a file or phrases
     value: str | None = None  # what the grammar should give
     slots: Mapping[str, object] | None = field(default=None, hash=False)
+    sample_rate: int | None = None  # of headerless audio
+    encoding: str | None = None
 
     def samples(self, rate: int) -> np.ndarray:
         """The utterance as mono float32 at `rate`."""
         return np.concatenate([*self.blocks(rate)])
 
     def blocks(self, rate: int) -> Iterator[np.ndarray]:
-        return blocks(self.audio, rate, channel=self.channel, start=self.start, end=self.end)
+        return blocks(
+            self.audio,
+            rate,
+            sample_rate=self.sample_rate,
+            encoding=self.encoding,
+            channel=self.channel,
+            start=self.start,
+            end=self.end,
+        )
 
 
 def vocabulary_of(utterances: Iterable[Utterance]) -> set[str]:

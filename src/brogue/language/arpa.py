@@ -18,6 +18,7 @@ NATS = -math.log(10)  # the cost of one unit of an ARPA file's log10 probabiliti
 NEVER = -99.0  # how the format writes the log of 0
 BLOCK_LINES = 50_000  # the fields of more would take much memory
 HEADING = re.compile(r"\n[ \t]*\\(data\\|end\\|\d{1,3}-grams:)[ \t]*(?=\n)")
+DATA = re.compile(r"\n[ \t]*\\data\\[ \t]*\n(?!\s*ngram\s+1\s*=\s*nr)")
 COUNT = re.compile(r"ngram\s+(\d{1,3})\s*=\s*(\d{1,12})")
 
 
@@ -31,13 +32,16 @@ class Grams(NamedTuple):
 
 def read(path: Path) -> tuple[list[str], list[Grams]]:
     """The vocabulary, and the n-grams of each order from 1 up."""
-    preamble, *parts = HEADING.split(f"\n{folded(read_text(path))}\n")
+    text = f"\n{folded(read_text(path))}\n"
+    # The CMU toolkit's preamble explains the format, with headings of its own.
+    start = data.start() if (data := DATA.search(text)) else 0
+    _, *parts = HEADING.split(text[start:])
     headings, bodies = parts[::2], parts[1::2]
     _check_headings(path, headings)
     counts = {int(order): int(count) for order, count in COUNT.findall(bodies[0])}
     vocabulary: dict[str, int] = {}
     orders = []
-    line = preamble.count("\n") + bodies[0].count("\n") + 2
+    line = text.count("\n", 0, start) + bodies[0].count("\n") + 2
     for order, body in enumerate(bodies[1:-1], start=1):
         lines = body.split("\n")
         orders.append(_section(lines, order, vocabulary, path, line))

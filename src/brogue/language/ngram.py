@@ -14,6 +14,7 @@ from brogue.language import arpa
 from brogue.language.arpa import Grams
 from brogue.language.automaton import NO_BACKOFF, WordAutomaton
 from brogue.lexicon import Lexicon
+from brogue.lexicon.tags import without_tags
 from brogue.util.ragged import Ragged, offsets_of
 
 START, END, UNKNOWN = "<s>", "</s>", "<unk>"
@@ -153,7 +154,7 @@ class NGram:
         return state, toll
 
     def _sayable(self, lexicon: Lexicon) -> np.ndarray:
-        words = [word for word in self.vocabulary if word not in (START, END, UNKNOWN)]
+        words = [word for word in self.vocabulary if without_tags(word).strip()]
         known = {word for word in words if word in lexicon}
         if not known:
             raise BrogueError(
