@@ -10,6 +10,8 @@ import numpy as np
 
 NO_BACKOFF = -1
 GARBAGE = "<garbage>"  # the word that any speech fits
+ASIDE = "<aside>"  # garbage around an answer, which casts doubt if there is much of it
+GARBAGE_WORDS = (ASIDE, GARBAGE)
 
 
 @dataclass(frozen=True, eq=False)

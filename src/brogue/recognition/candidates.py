@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from brogue.language.automaton import GARBAGE
+from brogue.language.automaton import GARBAGE_WORDS
 from brogue.language.grammar import Interpretation
 from brogue.recognition.compiling import CompiledGrammar
 from brogue.recognition.decoder import Decoder
@@ -34,7 +34,7 @@ class Candidate:
         """The places of the words that are not fillers."""
         if self.interpretation:
             return list(self.interpretation.answer)
-        return [place for place, word in enumerate(self.path.words) if word != GARBAGE]
+        return [place for place, word in enumerate(self.path.words) if word not in GARBAGE_WORDS]
 
     @property
     def words(self) -> list[str]:

@@ -86,7 +86,7 @@ def _near_miss_costs(grammar: Grammar, lexicon: Lexicon) -> dict[str, float]:
     Without near misses the search would pad or trim what was said until it fitted.
     """
     own = grammar.word_costs
-    if len(own) > MAX_NEAR_MISS_WORDS or getattr(grammar, "spots_keywords", False):
+    if len(own) > MAX_NEAR_MISS_WORDS:
         return {}
     corrections = {word: cost for word, cost in CORRECTIONS.items() if word in lexicon}
     return corrections | own if corrections or grammar.has_near_misses else {}

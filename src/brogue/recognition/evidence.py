@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from brogue.language.automaton import GARBAGE
+from brogue.acoustic.features.base import FRAMES_PER_SECOND
+from brogue.language.automaton import ASIDE, GARBAGE_WORDS
 from brogue.model import Model
 from brogue.recognition.candidates import Candidate
 from brogue.recognition.damage import clipped_start, dropout
@@ -26,20 +27,21 @@ def evidence_for(
     ratios, frames = segments.cost.copy(), segments.end - segments.start
     ratios[spoken] -= grammar_costs
     is_garbage = np.zeros(len(spoken), bool)
-    is_garbage[spoken] = [word == GARBAGE for word in words]
-    garbage_frames = ratios[is_garbage].sum() / (GARBAGE_COST * model.scorer.stride)
+    is_garbage[spoken] = [word in GARBAGE_WORDS for word in words]
+    aside_cost = ratios[spoken][np.equal(words, ASIDE)].sum()
     total, ratios = max(ratios[~is_garbage].sum(), 0), np.maximum(ratios, 0)
     known = spoken & ~is_garbage
     word_ratios, word_frames = ratios[known], frames[known]
 
     lexicon = grammar.lexicon if grammar else model.lexicon
-    phones = np.array([len(lexicon.pronunciations(w)[0].phones) for w in words if w != GARBAGE])
+    phones = np.array(
+        [len(lexicon.pronunciations(w)[0].phones) for w in words if w not in GARBAGE_WORDS]
+    )
     entropy = min(max(entropies[answer].sum(), 0) / phones.sum(), MAX_ENTROPY)
     worst = max((word_ratios / np.sqrt(phones / 3)).max(), ratios[~spoken].max(initial=0))
     near_misses = [best.path.cost - one.path.cost for one in others if not one.interpretation]
     near_miss = np.log1p(max([0.0, *near_misses]))
-    has_lead_in = grammar is not None and not getattr(grammar, "spots_keywords", False)
-    garbage_seconds = garbage_frames * model.frame_seconds * has_lead_in
+    garbage_seconds = max(aside_cost, 0) / GARBAGE_COST / FRAMES_PER_SECOND
 
     starts, ends = (column[spoken][answer] * model.scorer.stride for column in segments[1:3])
     peaks = np.array([talker.peak(start, end) for start, end in zip(starts, ends, strict=True)])

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from brogue.language.automaton import GARBAGE
+from brogue.language.automaton import GARBAGE_WORDS
 from brogue.model import first_model
 from brogue.recognition.endpointer import Endpointer, Timeouts
 from brogue.recognition.keypad import Keypad
@@ -57,7 +57,7 @@ class LiveTurn(Turn):
     @property
     def partial(self) -> str:
         words = self.keypad.symbols or self._live.words
-        return " ".join(word for word in words if word != GARBAGE)
+        return " ".join(word for word in words if word not in GARBAGE_WORDS)
 
     @property
     def wanted(self) -> int:

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from brogue.language.automaton import GARBAGE
+from brogue.language.automaton import GARBAGE_WORDS
 from brogue.recognition.candidates import Candidate, ranked_candidates
 from brogue.recognition.decoder import Decoder
 from brogue.recognition.evidence import evidence_for, if_undisputed
@@ -38,7 +38,7 @@ class Verdict:
                 return Result("nomatch", reason="outside_grammar")
             return Result("noinput", reason="no_speech")
         best = self.ranked[0]
-        heard = " ".join(word for word in best.path.words if word != GARBAGE)
+        heard = " ".join(word for word in best.path.words if word not in GARBAGE_WORDS)
         if best.interpretation is None or (self._refuses and not best.is_valid):
             return Result("nomatch", reason=self._reason(), heard=heard)
         confidence = self._model.calibration.chance(self.evidence)

@@ -1,23 +1,45 @@
 """What people say around an answer, and between its parts."""
 
+from brogue.language.automaton import ASIDE
 from brogue.language.expansion import Expansion, Phrase, Repeat, Symbols, choice, optional, series
 
+# Paid once for each filler, so that none takes the place of an unclear word of the answer.
 FILLER_COST = 5.0
 HESITATIONS = "um, uh, erm"
-OPENERS = "it's, it is, that's, that is, my number is, the number is, okay, sure, yes, so"
+OPENERS = "it's, it is, that's, that is, my number is, the number is, okay, sure, yes, yeah, so"
 CLOSERS = "please, thanks, thank you, i think, that's it"
+LEAD_INS = """that would be, it would be, that'll be, it should be, i think it's, let me see,
+    you can reach me on, you can reach me at, you can call me on, you can call me at, call me on,
+    call me at, i was born on, i'd like to pay, i want to pay, it's spelled"""
+SUBJECTS = """account number, phone number, mobile number, card number, reference number, code, pin,
+    date of birth, birthday, date, amount, post code, zip code, name, last name"""
+# Unknown words often end in one of these, which would otherwise be heard as "one" or "eight".
+LINKS = "on, at, is, it's, be"
+# "Send it to four one five" may be either number, so neither is sure.
+AMBIGUOUS_LINKS = "to, for"
 # A caller who says one of these amid an answer is correcting it. Each has its cost.
 CORRECTIONS = dict.fromkeys("no sorry wait actually mean oops wrong".split(), 0.0)
 
 
-def fillers(*phrases: str) -> list[Phrase]:
+def fillers(*phrases: str, cost: float = FILLER_COST) -> list[Phrase]:
     listed = ",".join(phrases).split(",")
-    return [Phrase(tuple(phrase.split()), None, FILLER_COST, is_filler=True) for phrase in listed]
+    return [Phrase(tuple(phrase.split()), None, cost, is_filler=True) for phrase in listed]
 
 
-def with_fillers(answer: Expansion, openers: str = OPENERS) -> Expansion:
+def with_fillers(answer: Expansion, openers: str = OPENERS, asides: bool = True) -> Expansion:
+    """With `asides`, any short lead-in and tail may be said too."""
     before = Repeat(choice(fillers(HESITATIONS, openers)), 0, None)
-    return series(before, answer, optional(choice(fillers(CLOSERS))))
+    if not asides:
+        return series(before, answer, optional(choice(fillers(CLOSERS))))
+    link = choice([*fillers(LINKS, cost=0), *fillers(AMBIGUOUS_LINKS, cost=0.2)])
+    subject = series(*(choice(fillers(part, cost=0)) for part in (SUBJECTS, "is")))
+    lead_in = [
+        *fillers(LEAD_INS),
+        series(choice(fillers("my, the")), subject),
+        series(*fillers(ASIDE), optional(link)),
+    ]
+    tail = choice(fillers(CLOSERS, ASIDE))
+    return series(before, optional(choice(lead_in)), answer, optional(tail))
 
 
 def hesitations() -> list[Symbols]:

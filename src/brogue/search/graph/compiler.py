@@ -15,7 +15,7 @@ import numpy as np
 from brogue.acoustic.hmm.context import SILENCE
 from brogue.acoustic.hmm.tree import ContextTree
 from brogue.errors import BrogueError, some
-from brogue.language.automaton import GARBAGE, NO_BACKOFF, WordAutomaton
+from brogue.language.automaton import GARBAGE, GARBAGE_WORDS, NO_BACKOFF, WordAutomaton
 from brogue.lexicon import Lexicon, Pronunciation
 from brogue.search.graph.builder import GraphBuilder
 from brogue.search.graph.graph import NO_WORD, Graph
@@ -69,7 +69,7 @@ def compile_graph(
     word_cost: float = 0.0,
     silence_cost: float = 0.0,
 ) -> Graph:
-    if GARBAGE in automaton.vocabulary:
+    if any(word in automaton.vocabulary for word in GARBAGE_WORDS):
         lexicon, tree = _with_garbage(lexicon, tree)
     nothing = len(tree.units)
     steps = _steps(automaton, lexicon, tree, word_cost, silence_cost)
@@ -129,7 +129,7 @@ def compile_graph(
 
 def _with_garbage(lexicon: Lexicon, tree: ContextTree) -> tuple[Lexicon, ContextTree]:
     """Garbage is a word of one state, after all the model's own. The search scores it."""
-    entries = {**lexicon.entries, GARBAGE: (Pronunciation((GARBAGE,)),)}
+    entries = {**lexicon.entries, **dict.fromkeys(GARBAGE_WORDS, (Pronunciation((GARBAGE,)),))}
     roots = {**tree.roots, GARBAGE: (tree.state_count,)}
     return replace(lexicon, entries=entries), replace(tree, roots=roots)
 

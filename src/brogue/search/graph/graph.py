@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from brogue.language.automaton import GARBAGE
+from brogue.language.automaton import GARBAGE_WORDS
 from brogue.util.ragged import members
 from brogue.util.storage import storable
 
@@ -36,8 +36,9 @@ class Graph:
 
     @cached_property
     def garbage(self) -> int:
-        """The number of that word, if the graph has it."""
-        return self.vocabulary.index(GARBAGE) if GARBAGE in self.vocabulary else NO_WORD
+        """The number of the word that may stand for anything around an answer, if there is one."""
+        held = (self.vocabulary.index(word) for word in GARBAGE_WORDS if word in self.vocabulary)
+        return next(held, NO_WORD)
 
     @property
     def node_count(self) -> int:
