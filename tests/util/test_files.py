@@ -148,3 +148,9 @@ def test_private_files_are_for_their_owner_alone(tmp_path):
         0o600,
         0o600,
     ]
+
+
+def test_a_place_that_cannot_be_written_is_found_out_beforehand(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(BrogueError, match="file is not a writable folder"):
+        check_output(tmp_path / "file" / "new" / "a.html", Kind.HTML)

@@ -16,7 +16,7 @@ DELAYS_TRIED = 3
 ABOVE_NOISE = 10 ** (12 / 10)
 SPEECH_BANDS = 4  # a beep, a key or a hum fills fewer
 SPEECH_FRAMES = 3  # in a row; a click lasts fewer
-WORD_FRAMES = 4
+WORD_FRAMES = 6
 # A copy may be this much louder in a band than its usual gain, for a codec's or a room's sake.
 COPY_TOLERANCE = 10 ** (11 / 10)
 REVERBERATION = 10 ** (-1.5 / 10)  # left of the energy after a frame

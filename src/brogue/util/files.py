@@ -23,6 +23,14 @@ KEPT_LETTERS = 50  # of a name in its temporary name, which needs the suffix and
 
 def read_text(path: Path, max_bytes: int = MAX_TEXT_BYTES) -> str:
     """A UTF-8 file, gzipped if its name says so, with any byte-order mark and line ends."""
+    try:
+        return io.TextIOWrapper(io.BytesIO(read_bytes(path, max_bytes)), "utf-8-sig").read()
+    except UnicodeDecodeError as error:
+        raise BrogueError(f"{path} is not UTF-8 text: save it as UTF-8") from error
+
+
+def read_bytes(path: Path, max_bytes: int) -> bytes:
+    """A file's content, inflated if its name ends in .gz, but never past the limit."""
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     content = io.BytesIO()
     try:
@@ -30,10 +38,7 @@ def read_text(path: Path, max_bytes: int = MAX_TEXT_BYTES) -> str:
             while content.write(file.read(CHUNK_BYTES)):
                 if content.tell() > max_bytes:
                     raise BrogueError(f"{path} holds more than the limit of {max_bytes >> 20} MB")
-        content.seek(0)
-        return io.TextIOWrapper(content, "utf-8-sig").read()
-    except UnicodeDecodeError as error:
-        raise BrogueError(f"{path} is not UTF-8 text: save it as UTF-8") from error
+        return content.getvalue()
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise BrogueError(f"{path} is truncated or not gzipped: copy it again") from error
     except (OSError, ValueError) as error:
@@ -55,6 +60,13 @@ def check_output(path: Path, kind: Kind, inputs: Iterable[FilePath | None] = ())
         target = Path(os.path.realpath(path))
         if target.is_dir():
             raise BrogueError(f"cannot write {path}: it is a folder: name a file")
+        if path.exists() and not path.is_file():  # a pipe or a device
+            return
+        folder = next(filter(Path.exists, target.parents))
+        if not (folder.is_dir() and os.access(folder, os.W_OK)):
+            raise BrogueError(
+                f"cannot write {path}: {folder} is not a writable folder: choose another place"
+            )
         if not target.is_file():
             return
         for source in filter(None, inputs):
