@@ -11,7 +11,7 @@ from openai import OpenAI
 from prometheus_client.parser import text_string_to_metric_families
 from websockets.sync.client import connect
 
-from brogue.recognition.turns import SAMPLE
+from brogue.model import SAMPLE
 
 GRAMMAR = "digits?length=10"
 VALUE = "0207946001"

@@ -6,16 +6,23 @@ from contextlib import ExitStack, contextmanager
 import pytest
 
 from brogue.recognition.recognizer import Recognizer
+from brogue.server.access import Access
 from brogue.server.limits import Limits
 from brogue.server.running import Server, listen_on
 from brogue.server.service import Service
+from brogue.server.webhook import Webhook
 from tests.server.clients import GRAMMAR, eventually
 
 
 @contextmanager
-def running(recognizer, api_key=None, **limits):
+def running(
+    recognizer, api_key=None, origins=(), grammars=None, keep_turns=None, webhook=None, **limits
+):
+    limits = Limits(grace_seconds=0, **limits)
+    webhook = webhook and Webhook(webhook, api_key)
+    service = Service(recognizer, {None: GRAMMAR}, limits, 1, grammars, keep_turns, webhook)
     with listen_on("127.0.0.1", 0) as listener:
-        server = Server(Service(recognizer, Limits(grace_seconds=0, **limits)), listener, api_key)
+        server = Server(service, listener, Access(api_key, origins))
         thread = threading.Thread(target=server.run_until_stopped, daemon=True)
         thread.start()
         try:

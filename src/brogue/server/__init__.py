@@ -1,4 +1,4 @@
-"""Recognition over the network: Vosk's WebSocket protocol, OpenAI's transcription API and a page.
+"""Recognition over the network: live calls in four protocols, OpenAI's API and a page.
 
 The modules import the `server` extra, except `limits`, which the command line needs for its help.
 """

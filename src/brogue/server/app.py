@@ -1,35 +1,29 @@
-"""The routes."""
+"""The routes of HTTP. A request to open a WebSocket goes to `connection` instead."""
 
 from collections.abc import Awaitable, Callable
 from functools import partial
-from importlib.resources import files
-from importlib.resources.abc import Traversable
+from pathlib import Path
 from typing import Any
 
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
-from starlette.requests import HTTPConnection, Request
-from starlette.responses import JSONResponse, Response
-from starlette.routing import Route, WebSocketRoute
+from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
+from starlette.requests import Request
+from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.routing import Route
 
-from brogue.recognition.turns import SAMPLE
+from brogue.model import SAMPLE
 from brogue.server.access import Access
 from brogue.server.refusal import INVALID, Refusal
+from brogue.server.roster import Phase
 from brogue.server.service import Service
-from brogue.server.transcriptions import list_models, transcribe
-from brogue.server.websocket import take_call
+from brogue.server.transcriptions import RESULT_HEADERS, get_model, list_models, transcribe
 
-Endpoint = Callable[[Any], Awaitable[Any]]
+type Endpoint = Callable[[Service, Request], Awaitable[Response]]
 
-PAGE = files("brogue.server") / "page"
-SCRIPTS = ("page", "client", "waveform", "microphone", "tap")
-PAGE_FILES = {
-    "/": (PAGE / "index.html", "text/html"),
-    "/page.css": (PAGE / "page.css", "text/css"),
-    **{f"/{name}.js": (PAGE / f"{name}.js", "text/javascript") for name in SCRIPTS},
-    "/sample.wav": (SAMPLE, "audio/wav"),
-}
+PAGE = Path(__file__).with_name("page")
 PAGE_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -37,43 +31,50 @@ PAGE_HEADERS = {
 
 
 def create_app(service: Service, access: Access) -> Starlette:
-    guarded = partial(_guarded, access)
+    def guarded(path: str, endpoint: Endpoint, method: str = "GET") -> Route:
+        async def checked(request: Request) -> Response:
+            access.check(request)
+            return await endpoint(service, request)
+
+        return Route(path, checked, methods=[method])
+
+    files = {file.relative_to(PAGE).as_posix(): file for file in PAGE.rglob("*.*")}
+    files |= {"": files["index.html"], "sample.wav": SAMPLE}
     routes = [
-        *(Route(path, partial(_page_file, *file)) for path, file in PAGE_FILES.items()),
+        guarded("/v1/audio/transcriptions", transcribe, "POST"),
+        guarded("/v1/models", list_models),
+        guarded("/v1/models/{name:path}", get_model),
+        guarded("/metrics", _metrics),
         Route("/health", partial(_health, service)),
-        Route("/metrics", guarded(partial(_metrics, service))),
-        Route("/v1/models", guarded(partial(list_models, service))),
-        Route("/v1/audio/transcriptions", guarded(partial(transcribe, service)), methods=["POST"]),
-        WebSocketRoute("/{anywhere:path}", guarded(partial(take_call, service))),
+        *(Route(f"/{name}", partial(_page_file, file)) for name, file in files.items()),
     ]
+    other_sites = Middleware(
+        CORSMiddleware,
+        allow_origins=access.origins,
+        allow_methods=["GET", "POST"],
+        allow_headers=["*"],
+        expose_headers=[*RESULT_HEADERS, "Retry-After"],
+    )
     handlers: dict[Any, Any] = {Refusal: partial(_refuse, service), HTTPException: _no_such_route}
-    return Starlette(routes=routes, exception_handlers=handlers)
+    return Starlette(routes=routes, middleware=[other_sites], exception_handlers=handlers)
 
 
-def _guarded(access: Access, endpoint: Endpoint) -> Endpoint:
-    async def checked(connection: HTTPConnection) -> Any:
-        access.check(connection)
-        return await endpoint(connection)
-
-    return checked
-
-
-async def _page_file(file: Traversable, media_type: str, request: Request) -> Response:
-    return Response(file.read_bytes(), headers=PAGE_HEADERS, media_type=media_type)
+async def _page_file(file: Path, request: Request) -> Response:
+    return FileResponse(file, headers=PAGE_HEADERS | {"Cache-Control": "no-cache"})
 
 
 async def _health(service: Service, request: Request) -> Response:
-    if service.is_open:
+    if service.roster.phase == Phase.OPEN:
         return JSONResponse({"status": "ok"})
     return JSONResponse({"status": "stopping"}, 503)
 
 
 async def _metrics(service: Service, request: Request) -> Response:
-    return Response(generate_latest(service.metrics.registry), media_type=CONTENT_TYPE_LATEST)
+    return Response(generate_latest(service.metrics), media_type=CONTENT_TYPE_LATEST)
 
 
-async def _refuse(service: Service, connection: HTTPConnection, refusal: Refusal) -> Response:
-    service.count(refusal)
+async def _refuse(service: Service, request: Request, refusal: Refusal) -> Response:
+    service.count_refusal(refusal)
     return refusal.response()
 
 

@@ -1,95 +1,174 @@
-"""One live call: what each message of Vosk's protocol does."""
+"""One live call, whatever its protocol: commands go in, and the session's events come out."""
 
 import time
-from collections.abc import Mapping
-from typing import Any
+from collections import deque
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
-from brogue.recognition.result import Result
-from brogue.recognition.turns import SAMPLE_BYTES, Turns
-from brogue.server import vosk
+from brogue import Result
+from brogue.audio import LiveWav
+from brogue.recognition.events import Event
+from brogue.recognition.session import Session
 from brogue.server.limits import MAX_EMPTY_MESSAGES
-from brogue.server.refusal import INVALID, TOO_LARGE, Refusal, blaming, validated
+from brogue.server.refusal import INVALID, TOO_LARGE, Refusal
 from brogue.server.service import Service
+from brogue.server.settings import CallSettings
 
 # A long message goes to the threads in slices, so that other calls get their turn in between.
 SLICE_SECONDS = 1
+MAX_KEYS = 100  # in a message
+MIN_PLAYED_BYTES = 80  # a message with less is an empty one
+
+
+class Command(NamedTuple):
+    """What one message asks for."""
+
+    audio: bytes | None = None
+    played: bytes | None = None  # what the caller is hearing
+    keys: str | None = None
+    settings: Mapping[str, Any] | None = None
+    starts_turn: bool = False  # even if no setting changes
+    ends_turn: bool = False
+    ends_call: bool = False
 
 
 class Call:
     def __init__(self, service: Service) -> None:
-        self._service, self._pool = service, service.calls
-        self._config = vosk.Config()
-        self._engine = service.engines.default
-        self._seconds = 0.0  # of audio
+        self.settings = CallSettings()
+        self.question = service.catalog.default
+        self.partial, self.speaking = "", False
+        self.turns = 0  # that have ended
+        self._service = service
+        self._kept = service.turn_log.of_one_caller() if service.turn_log else None
+        self._wav = LiveWav()
+        self._session: Session | None = None  # made for the first audio, which may give the rate
+        self._format, self._bytes_per_second = ("", 0), 1
+        self._queue: deque[tuple[bool, bytes | memoryview]] = deque()  # (is played, audio)
+        self._wanted_bytes = 0  # until the queue is worth a thread
+        self._seconds = self._played_seconds = self._heard_seconds = 0.0
         self._empty_messages = 0
-        self._restart()
 
-    async def configure(self, settings: Any) -> None:
-        """Change some settings. That drops the turn in progress."""
-        if not isinstance(settings, Mapping):
-            raise Refusal(INVALID, "the config must be a JSON object", "config")
-        self._count_message()
-        replaced = {"phrase_list"} if "grammar" in settings else None
-        config = validated(vosk.Config, {**self._config.model_dump(exclude=replaced), **settings})
-        if config != self._config:
-            with blaming("grammar"):
-                self._engine = await self._service.engines.get(config.choice)
-            self._config = config
-            self._restart()
+    def gather(self, command: Command) -> bool:
+        """Take a command's audio. True if that is all there is to do, as for most 20 ms frames."""
+        if command.played is None or len(command.played) < MIN_PLAYED_BYTES:
+            self._empty_messages += 1
+            if self._empty_messages > MAX_EMPTY_MESSAGES:
+                message = f"{MAX_EMPTY_MESSAGES} messages in a row held next to no audio"
+                raise Refusal(INVALID, f"{message}: send frames")
+        if command.audio is not None:
+            self._enqueue(self._wav.feed(command.audio), False)
+        elif command.played is not None:
+            self._enqueue(command.played, True)
+        else:
+            return False
+        return self._wanted_bytes > 0
 
-    async def hear(self, pcm: bytes) -> str:
-        """The reply to audio. Most 20 ms frames change nothing, and those need no thread."""
-        self._count_message()
-        self._seconds += len(pcm) / self._bytes_per_second
-        if self._seconds > (limit := self._service.limits.call_seconds):
+    async def perform(self, command: Command) -> list[Event]:
+        """Do the rest of a command that has been gathered."""
+        arrival, events = time.perf_counter(), list[Event]()
+        if command.ends_call:
+            self._enqueue(self._wav.finish(), False)
+        if self._queue and self._wanted_bytes <= 0:
+            self._empty_messages = 0
+        while self._queue:
+            events += await self._service.calls.run(self._hear_a_slice, self._opened())
+        self._count(events, arrival)
+        if command.settings or command.starts_turn:
+            await self._configure(command.settings or {}, command.starts_turn)
+        if command.keys or command.ends_turn:
+            if len(command.keys or "") > MAX_KEYS:
+                raise Refusal(INVALID, f"a message may hold {MAX_KEYS} keys", "dtmf")
+            last = await self._service.calls.run(self._press_and_end, self._opened(), command)
+            self._count(last, arrival)
+            events += last
+        return events
+
+    def close(self) -> None:
+        if self._kept:
+            self._kept.close()
+
+    def _enqueue(self, audio: bytes, is_played: bool) -> None:
+        if not audio:
+            return
+        if self._session is None or (self._wav.rate and self._wav.rate != self._format[1]):
+            self._opened()
+        seconds = len(audio) / self._bytes_per_second
+        if is_played:
+            self._played_seconds += seconds
+            self._wanted_bytes -= len(audio) if seconds > SLICE_SECONDS else 0
+        else:
+            self._seconds += seconds
+            self._wanted_bytes -= len(audio)
+        if max(self._seconds, self._played_seconds) > (limit := self._service.limits.call_seconds):
             raise Refusal(TOO_LARGE, f"a call may hold {limit:g} s of audio: start another")
-        self._gathered += pcm
-        if len(self._gathered) < self._wanted_bytes:
-            return self._partial
-        arrival, self._empty_messages = time.perf_counter(), 0
-        results = await self._recognize_gathered()
-        return self._reply(results, arrival) if results else self._partial
+        self._queue.append((is_played, audio))
 
-    async def end_turn(self) -> str:
-        """The reply to `reset` and `eof`."""
-        self._count_message()
-        arrival = time.perf_counter()
-        results = await self._recognize_gathered()
-        results.append(await self._pool.run(self._turns.finish))
-        self._note_progress()
-        return self._reply(results, arrival)
+    async def _configure(self, given: Mapping[str, Any], starts_turn: bool) -> None:
+        """A change drops the turn in progress."""
+        earlier, settings = self.settings, self.settings.updated(given)
+        question = await self._service.catalog.question(settings)
+        if settings.channel != earlier.channel:
+            if self._seconds:
+                raise Refusal(INVALID, "choose the channel before any audio is sent", "channel")
+            self._wav = LiveWav(settings.channel)
+        is_new = dict(settings) != dict(earlier) or question.entries != self.question.entries
+        self.settings, self.question = settings, question
+        if self._session and (is_new or starts_turn):
+            if self._format == self._stated_format():
+                self._session.listen_for(question.recognizer, settings.timeouts)
+            self._note(self._opened(), ())
 
-    def _count_message(self) -> None:
-        self._empty_messages += 1
-        if self._empty_messages > MAX_EMPTY_MESSAGES:
-            message = f"{MAX_EMPTY_MESSAGES} messages in a row held next to no audio: send frames"
-            raise Refusal(INVALID, message)
+    def _stated_format(self) -> tuple[str, int]:
+        wav, settings = self._wav, self.settings
+        return wav.encoding or settings.encoding, wav.rate or settings.sample_rate
 
-    def _restart(self) -> None:
-        config = self._config
-        self._turns = Turns(self._engine, config.sample_rate, config.timeouts, self._seconds)
-        self._bytes_per_second = SAMPLE_BYTES * config.sample_rate
-        self._gathered = b""
-        self._note_progress()
+    def _opened(self) -> Session:
+        if self._session is None or self._format != self._stated_format():
+            encoding, rate = self._format = self._stated_format()
+            self._bytes_per_second = rate * (2 if encoding == "pcm16" else 1)
+            recognizer, timeouts = self.question.recognizer, self.settings.timeouts
+            self._session = Session(recognizer, rate, timeouts, encoding, self._seconds)
+            self._note(self._session, ())
+        return self._session
 
-    async def _recognize_gathered(self) -> list[Result]:
-        pcm, self._gathered = self._gathered, b""
-        self._pool.audio_seconds.inc(len(pcm) / self._bytes_per_second)
-        results, size = [], SLICE_SECONDS * self._bytes_per_second
-        for start in range(0, len(pcm), size):
-            results += await self._pool.run(self._feed, pcm[start : start + size])
-        return results
+    def _hear_a_slice(self, session: Session) -> list[Event]:
+        """What is played stays in step with what is heard, or its echo could not be found."""
+        events: list[Event] = []
+        room = SLICE_SECONDS * self._bytes_per_second
+        while self._queue and room:
+            is_played, pieces = self._queue[0][0], []
+            while self._queue and self._queue[0][0] == is_played and room:
+                audio = memoryview(self._queue.popleft()[1])
+                if len(audio) > room:
+                    self._queue.appendleft((is_played, audio[room:]))
+                pieces.append(audio[:room])
+                room -= len(pieces[-1])
+            if is_played:
+                session.play(b"".join(pieces))
+            else:
+                events += self._note(session, session.feed(b"".join(pieces)))
+        return events
 
-    def _feed(self, pcm: bytes) -> list[Result]:
-        results = self._turns.feed(pcm)
-        self._note_progress()
-        return results
+    def _press_and_end(self, session: Session, command: Command) -> list[Event]:
+        events: list[Event] = []
+        for key in command.keys or "":
+            events += self._note(session, session.press(key))
+        if command.ends_turn:
+            events += self._note(session, session.finish())
+        return events
 
-    def _note_progress(self) -> None:
-        self._partial = vosk.partial_reply(self._turns.partial if self._config.partials else "")
-        self._wanted_bytes = self._turns.wanted_bytes
+    def _note(self, session: Session, events: Sequence[Event]) -> Sequence[Event]:
+        self.partial, self.speaking = session.partial, session.speaking
+        self._wanted_bytes = session.wanted_bytes
+        if self._kept and (results := [one for one in events if isinstance(one, Result)]):
+            self._kept.add(self.question, results[-1], session.last_turn, self.settings.call_id)
+        return events
 
-    def _reply(self, results: list[Result], arrival: float) -> str:
-        for result in results:
-            self._pool.count(result, time.perf_counter() - arrival)
-        return vosk.result_reply(vosk.as_one(results), self._config)
+    def _count(self, events: Sequence[Event], arrival: float) -> None:
+        service, delay = self._service, time.perf_counter() - arrival
+        service.heard["call"].inc(self._seconds - self._heard_seconds)
+        self._heard_seconds = self._seconds
+        for event in events:
+            if isinstance(event, Result):
+                self.turns += 1
+                service.count_result("call", self.question, event, delay)

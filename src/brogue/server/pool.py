@@ -5,40 +5,34 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
-from brogue.recognition.result import Result
-from brogue.server.metrics import Metrics
 from brogue.server.refusal import BUSY, Refusal
+from brogue.server.roster import Phase, Roster
 
 
 class WorkerPool:
-    """A number of places, and threads that take the work of those places in order."""
+    """A number of places over all workers, and this worker's threads for the work in them."""
 
-    def __init__(self, kind: str, places: int, threads: int, metrics: Metrics) -> None:
-        self.taken = 0
-        self.is_open = True
-        self.audio_seconds = metrics.audio_seconds.labels(kind)
-        self._kind, self._places, self._metrics = kind, places, metrics
+    def __init__(self, kind: str, places: int, threads: int, roster: Roster) -> None:
+        self._kind, self._places, self._roster = kind, places, roster
         self._threads = ThreadPoolExecutor(threads, thread_name_prefix=kind)
-        metrics.in_progress.labels(kind).set_function(lambda: self.taken)
 
     @contextmanager
     def place(self) -> Iterator[None]:
         """Hold a place, or refuse at once: a caller cannot wait in a queue."""
-        if not self.is_open:
+        if self._roster.phase != Phase.OPEN:
             raise Refusal(BUSY, "the server is shutting down")
-        if self.taken >= self._places:
-            raise Refusal(BUSY, f"all {self._places} places for {self._kind}s are taken: try again")
-        self.taken += 1
+        taken, worker = self._roster.taken[self._kind], self._roster.worker
+        taken[worker] += 1  # before counting, so that two workers never take the last place
         try:
+            if taken.sum() > self._places:
+                message = f"all {self._places} places for {self._kind}s are taken: try again"
+                raise Refusal(BUSY, message)
             yield
         finally:
-            self.taken -= 1
+            taken[worker] -= 1
 
     def run[Outcome](
         self, work: Callable[..., Outcome], *arguments: object
     ) -> asyncio.Future[Outcome]:
+        """Work that is cancelled before its turn never starts."""
         return asyncio.get_running_loop().run_in_executor(self._threads, work, *arguments)
-
-    def count(self, result: Result, delay: float) -> None:
-        self._metrics.results.labels(self._kind, result.status).inc()
-        self._metrics.result_delay.labels(self._kind).observe(delay)

@@ -1,15 +1,14 @@
 """Why the server says no, in the forms that HTTP and WebSocket clients expect."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from pydantic import BaseModel, ValidationError
 from starlette.responses import JSONResponse
 
 from brogue.errors import BrogueError
 
-LONGEST_MESSAGE = 500  # characters: a message may quote what the client sent
+MAX_MESSAGE_CHARACTERS = 500  # a message may quote what the client sent
 
 
 class Reason(NamedTuple):
@@ -21,8 +20,10 @@ class Reason(NamedTuple):
 INVALID = Reason("invalid_request", 400)
 NO_KEY = Reason("invalid_api_key", 401)
 FOREIGN = Reason("foreign_origin", 403)
+NO_MODEL = Reason("model_not_found", 404)
 TIMED_OUT = Reason("timed_out", 408)
 TOO_LARGE = Reason("too_large", 413, 1009)
+WEBHOOK_FAILED = Reason("webhook_failed", 502, 1011)
 BUSY = Reason("busy", 503, 1013)
 
 
@@ -30,7 +31,7 @@ class Refusal(Exception):
     """A request that will not be served. The message goes to the client, never to the log."""
 
     def __init__(self, reason: Reason, message: str, field: str | None = None) -> None:
-        super().__init__(message[:LONGEST_MESSAGE])
+        super().__init__(message[:MAX_MESSAGE_CHARACTERS])
         self.reason, self.field = reason, field
 
     def response(self) -> JSONResponse:
@@ -49,12 +50,3 @@ def blaming(field: str) -> Iterator[None]:
         yield
     except BrogueError as error:
         raise Refusal(INVALID, str(error), field) from error
-
-
-def validated[Fields: BaseModel](form: type[Fields], given: Mapping[str, Any]) -> Fields:
-    try:
-        return form.model_validate(given)
-    except ValidationError as error:
-        first = error.errors()[0]
-        field = str(first["loc"][0])
-        raise Refusal(INVALID, f"{field}: {first['msg']}", field) from error

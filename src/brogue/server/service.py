@@ -1,35 +1,65 @@
-"""What every connection shares."""
+"""What every connection of a worker shares."""
 
-from brogue.recognition.recognizer import Recognizer
-from brogue.recognition.turns import warm_up
-from brogue.server.engines import Engines
+from collections.abc import Mapping
+from pathlib import Path
+
+from brogue import Recognizer, Result
+from brogue.language.base import kind_of
+from brogue.language.english import ENGLISH
+from brogue.server.catalog import Catalog
+from brogue.server.folder import GrammarFolder
 from brogue.server.limits import Limits
 from brogue.server.metrics import Metrics
 from brogue.server.pool import WorkerPool
+from brogue.server.question import Entry, Question
 from brogue.server.refusal import Refusal
+from brogue.server.roster import KINDS, Roster
+from brogue.server.turn_log import TurnLog
+from brogue.server.webhook import Webhook
 from brogue.util.parallel import cores
 
 
 class Service:
-    def __init__(self, recognizer: Recognizer, limits: Limits) -> None:
-        self.limits = limits
-        self.metrics = Metrics()
-        self.engines = Engines(recognizer)
-        self.calls = WorkerPool("call", limits.calls, cores(), self.metrics)
-        self.uploads = WorkerPool("upload", limits.uploads, max(cores() // 2, 1), self.metrics)
-        warm_up(recognizer.engine)
+    """It starts no thread until it is used, so that workers can be forked from it.
 
-    @property
-    def is_open(self) -> bool:
-        return self.calls.is_open
+    `sources` are the builtins and files from which the recognizer's grammars came, by name.
+    """
 
-    @property
-    def is_busy(self) -> bool:
-        return bool(self.calls.taken or self.uploads.taken)
+    def __init__(
+        self,
+        recognizer: Recognizer,
+        sources: Mapping[str | None, str],
+        limits: Limits,
+        workers: int = 1,
+        grammars: Path | None = None,
+        keep_turns: Path | None = None,
+        webhook: Webhook | None = None,
+    ) -> None:
+        self.limits, self.webhook = limits, webhook
+        self.roster = Roster(workers)
+        self.metrics = Metrics(self.roster)
+        self.heard = {kind: self.metrics.audio_seconds.labels(kind) for kind in KINDS}
+        entries = {name: _entry(recognizer, name, source) for name, source in sources.items()}
+        folder = GrammarFolder(grammars, recognizer.model) if grammars else None
+        self.catalog = Catalog(Question(recognizer, entries), folder)
+        self.turn_log = TurnLog(keep_turns, recognizer.model) if keep_turns else None
+        own_cores = max(cores() // workers, 1)
+        # The spare thread keeps other calls going while one has a long turn recognized.
+        self.calls = WorkerPool("call", limits.calls, own_cores + 1, self.roster)
+        self.uploads = WorkerPool("upload", limits.uploads, max(own_cores // 2, 1), self.roster)
+        recognizer.warm_up()
 
-    def close(self) -> None:
-        """Take no new work."""
-        self.calls.is_open = self.uploads.is_open = False
+    def count_result(self, kind: str, question: Question, result: Result, delay: float) -> None:
+        self.metrics.count(kind, question.entry_for(result).label, result, delay)
+        if result.status != "noinput":
+            self.catalog.keep(question)
 
-    def count(self, refusal: Refusal) -> None:
+    def count_refusal(self, refusal: Refusal) -> None:
         self.metrics.refusals.labels(refusal.reason.code).inc()
+
+
+def _entry(recognizer: Recognizer, name: str | None, source: str) -> Entry:
+    compiled = recognizer.grammars[name]
+    if ENGLISH.is_builtin(source):
+        return Entry(compiled, source, name or kind_of(source))
+    return Entry(compiled, str(Path(source).absolute()), name or Path(source).stem)

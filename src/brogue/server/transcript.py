@@ -3,7 +3,7 @@
 import html
 import json
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass
 
 from brogue.recognition.result import Result
@@ -17,16 +17,12 @@ class Transcript:
 
     result: Result
     seconds: float
+    fields: Mapping[str, object]  # those of every protocol
+    has_logprobs: bool
 
     def brief(self) -> dict[str, object]:
-        result = self.result
-        return {
-            "text": result.text,
-            "status": result.status,
-            "value": result.value,
-            "confidence": result.confidence,
-            "alternatives": [asdict(other) for other in result.alternatives],
-        }
+        others = [asdict(other) for other in self.result.alternatives]
+        return {"text": self.result.text, **self.fields, "alternatives": others, **self._logprobs()}
 
     def verbose(self, granularities: Collection[str]) -> dict[str, object]:
         reply = {"task": "transcribe", "language": "english", "duration": self.seconds}
@@ -48,9 +44,21 @@ class Transcript:
 
     def events(self) -> str:
         """Server-sent events, for a client that asked for a stream."""
-        delta = {"type": "transcript.text.delta", "delta": self.result.text}
+        delta = {"type": "transcript.text.delta", "delta": self.result.text, **self._logprobs()}
         done = {"type": "transcript.text.done", **self.brief()}
         return "".join(f"data: {json.dumps(event)}\n\n" for event in (delta, done))
+
+    def _logprobs(self) -> dict[str, object]:
+        """A token is a word, with the space before it, so that the tokens add up to the text."""
+        tokens = [
+            {
+                "token": (token := " " * bool(place) + word.text),
+                "bytes": list(token.encode()),
+                "logprob": _log(word.confidence),
+            }
+            for place, word in enumerate(self.result.words)
+        ]
+        return {"logprobs": tokens} if self.has_logprobs else {}
 
     def _segment(self) -> dict[str, object]:
         result = self.result
@@ -60,7 +68,7 @@ class Transcript:
             "start": result.words[0].start,
             "end": result.words[-1].end,
             "text": result.text,
-            "avg_logprob": math.log(max(result.confidence, MIN_CONFIDENCE)) / len(result.words),
+            "avg_logprob": _log(result.confidence) / len(result.words),
             # These mean nothing here, but typed clients require them.
             "tokens": [],
             "temperature": 0.0,
@@ -71,6 +79,10 @@ class Transcript:
     def _span(self, decimal_mark: str) -> str:
         words = self.result.words
         return f"{_clock(words[0].start)} --> {_clock(words[-1].end)}".replace(".", decimal_mark)
+
+
+def _log(confidence: float) -> float:
+    return math.log(max(confidence, MIN_CONFIDENCE))
 
 
 def _clock(seconds: float) -> str:

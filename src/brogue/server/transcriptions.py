@@ -1,79 +1,141 @@
 """OpenAI's `POST /v1/audio/transcriptions`, and the list of models that goes with it."""
 
+import asyncio
+import threading
 import time
-from typing import Literal
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import takewhile
+from typing import BinaryIO, Literal
 
-from pydantic import BaseModel
-from starlette.datastructures import FormData
+import numpy as np
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from brogue import audio
-from brogue.language.builtins import is_builtin
-from brogue.server.engines import Choice
-from brogue.server.refusal import blaming, validated
+from brogue.server.question import Question
+from brogue.server.refusal import NO_MODEL, TIMED_OUT, Refusal, blaming
 from brogue.server.service import Service
+from brogue.server.settings import Encoding, Rate, Settings, from_pairs
 from brogue.server.transcript import Transcript
 from brogue.server.upload import read_upload
 
+RESULT_HEADERS = ("Brogue-Status", "Brogue-Confidence")
 
-class Options(BaseModel):
-    """The fields that matter here. OpenAI's others, such as `prompt`, are ignored."""
+
+class UploadSettings(Settings):
+    # The rest of OpenAI's, and what clients of servers like it add.
+    ignored = frozenset(
+        "file prompt language languages keywords temperature chunking_strategy known_speaker_names "
+        "known_speaker_references user hotwords vad_filter".split()
+    )
 
     model: str = ""
     response_format: Literal["json", "text", "verbose_json", "srt", "vtt"] = "json"
-    timestamp_granularities: tuple[Literal["word", "segment"], ...] = ("segment",)
+    timestamp_granularities: Literal["word", "segment"] | list[Literal["word", "segment"]] = (
+        "segment"
+    )
+    include: Literal["logprobs"] | list[Literal["logprobs"]] | None = None
     stream: bool = False
-    grammar: str | None = None
-    phrase_list: tuple[str, ...] = ()
-
-    @property
-    def choice(self) -> Choice | None:
-        """Many programs let their user set only the model, so that may name the grammar too."""
-        model = self.model if is_builtin(self.model) else None
-        return self.phrase_list or self.grammar or model
+    sample_rate: Rate | None = None  # these two are for audio with no header
+    encoding: Encoding | None = None
 
 
 async def transcribe(service: Service, request: Request) -> Response:
-    pool = service.uploads
-    with pool.place():
+    with service.uploads.place():
         form, recording = await read_upload(request, service.limits)
-        arrival = time.perf_counter()
-        options = validated(Options, _fields(form))
-        with blaming("grammar"):
-            engine = await service.engines.get(options.choice)
-        with blaming("file"):
-            rate, longest = engine.front_end.sample_rate, service.limits.upload_seconds
-            blocks = audio.blocks(recording, rate, max_seconds=longest)
-            result, seconds, _ = await pool.run(engine.hear, blocks)
-    pool.audio_seconds.inc(seconds)
-    pool.count(result, time.perf_counter() - arrival)
-    response = _respond(Transcript(result, seconds), options)
-    response.headers["Brogue-Status"] = result.status
-    response.headers["Brogue-Confidence"] = f"{result.confidence:.4f}"
+        settings = UploadSettings().updated(from_pairs(form.multi_items()))
+        # Many programs let their user set only the model, so that may name the grammar too.
+        if settings.choice is None and service.catalog.knows(settings.model):
+            settings = settings.updated({"grammar": settings.model})
+        work = asyncio.create_task(_recognize(service, settings, recording))
+        hang_up = asyncio.ensure_future(request.receive())
+        try:
+            await asyncio.wait([work, hang_up], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            hang_up.cancel()
+            is_abandoned = work.cancel()
+    if is_abandoned:
+        raise Refusal(TIMED_OUT, "the client hung up")
+    transcript = work.result()
+    response, result = _respond(transcript, settings), transcript.result
+    values = (result.status, f"{result.confidence:.4f}")
+    response.headers.update(dict(zip(RESULT_HEADERS, values, strict=True)))
     return response
 
 
 async def list_models(service: Service, request: Request) -> Response:
-    names = ("default", *await service.engines.builtins())
-    models = [{"id": name, "object": "model", "created": 0, "owned_by": "brogue"} for name in names]
-    return JSONResponse({"object": "list", "data": models})
+    catalog = service.catalog
+    names = dict.fromkeys(["default", *await catalog.builtins(), *sorted(catalog.files)])
+    return JSONResponse({"object": "list", "data": [_model(service, name) for name in names]})
 
 
-def _fields(form: FormData) -> dict[str, object]:
-    """A form holds a list as repeats of a field whose name ends in `[]`."""
-    lists = {name.removesuffix("[]"): form.getlist(name) for name in form if name.endswith("[]")}
-    return {**form, **lists}
+async def get_model(service: Service, request: Request) -> Response:
+    name = request.path_params["name"]
+    try:
+        if name != "default":
+            with service.uploads.place():
+                await service.catalog.question(Settings(grammar=name))
+    except Refusal as refusal:
+        if refusal.field != "grammar":
+            raise
+        raise Refusal(NO_MODEL, str(refusal), "model") from refusal
+    return JSONResponse(_model(service, name))
 
 
-def _respond(transcript: Transcript, options: Options) -> Response:
-    if options.stream:
+def _model(service: Service, name: str) -> dict[str, object]:
+    owner = "folder" if name in service.catalog.files else "brogue"
+    return {"id": name, "object": "model", "created": 0, "owned_by": owner}
+
+
+async def _recognize(service: Service, settings: UploadSettings, file: BinaryIO) -> Transcript:
+    arrival, is_unwanted = time.perf_counter(), threading.Event()
+    question = await service.catalog.question(settings)
+    blocks = audio.blocks(
+        file,
+        question.recognizer.sample_rate,
+        sample_rate=settings.sample_rate,
+        # TEMPORARY
+        channel=settings.channel,
+        max_seconds=service.limits.upload_seconds,
+    )
+    try:
+        with blaming("file"):
+            heard = await service.uploads.run(
+                _hear, service, question, blocks, is_unwanted, settings
+            )
+    finally:
+        is_unwanted.set()
+    service.heard["upload"].inc(heard.seconds)
+    service.count_result("upload", question, heard.result, time.perf_counter() - arrival)
+    return heard
+
+
+def _hear(
+    service: Service,
+    question: Question,
+    blocks: Iterator[np.ndarray],
+    is_unwanted: threading.Event,
+    settings: UploadSettings,
+) -> Transcript:
+    wanted = takewhile(lambda _: not is_unwanted.is_set(), blocks)
+    kept = list(wanted) if service.turn_log else None
+    result, seconds, _ = question.recognizer.hear(wanted if kept is None else kept)
+    if service.turn_log and kept and not is_unwanted.is_set():
+        with closing(service.turn_log.of_one_caller()) as log:
+            log.add(question, result, np.concatenate(kept), settings.call_id)
+    fields = question.fields(result, settings.call_id)
+    return Transcript(result, seconds, fields, has_logprobs=bool(settings.include))
+
+
+def _respond(transcript: Transcript, settings: UploadSettings) -> Response:
+    if settings.stream:
         return Response(transcript.events(), media_type="text/event-stream")
-    match options.response_format:
+    match settings.response_format:
         case "json":
             return JSONResponse(transcript.brief())
         case "verbose_json":
-            return JSONResponse(transcript.verbose(options.timestamp_granularities))
+            return JSONResponse(transcript.verbose(settings.timestamp_granularities))
         case "text":
             return Response(transcript.result.text + "\n", media_type="text/plain")
         case "srt":

@@ -1,78 +1,220 @@
-"""A call's connection: taking it, passing its messages on, and hanging up."""
+"""A WebSocket, which uvicorn hands over once it has read the request to open one.
+
+The `websockets` library does the protocol. Passing each 20 ms frame on through ASGI and a task
+would more than double its cost, so a message that needs no waiting is dealt with as it arrives.
+"""
 
 import asyncio
 import time
+from collections import deque
+from collections.abc import Callable, Coroutine, Iterable
 from contextlib import suppress
+from typing import Any, cast
 
-from starlette.websockets import WebSocket, WebSocketDisconnect
+from starlette.requests import HTTPConnection
+from starlette.responses import Response
+from uvicorn.server import ServerState
+from websockets.frames import CloseCode, Frame, Opcode
+from websockets.http11 import Request
+from websockets.protocol import State
+from websockets.server import ServerProtocol
 
-from brogue.server import vosk
-from brogue.server.call import Call
-from brogue.server.limits import Limits
-from brogue.server.refusal import TIMED_OUT, Refusal
-from brogue.server.service import Service
+from brogue.server.limits import MAX_MESSAGE_BYTES, MEGABYTE
 
-ASTERISK_SUBPROTOCOL = "ws"
+type Message = str | bytes
+
+MAX_BACKLOG_BYTES = MEGABYTE  # past this, the client's messages wait in the network
+MESSAGE_OVERHEAD_BYTES = 64
 FAREWELL_SECONDS = 2.0  # a client that has stopped reading never takes the last message
 
 
-async def take_call(service: Service, socket: WebSocket) -> None:
-    """Refusals before the handshake are HTTP errors, and later ones are a last message."""
-    with service.calls.place(), suppress(WebSocketDisconnect, TimeoutError):
-        call = Call(service)
-        is_asterisk = ASTERISK_SUBPROTOCOL in socket.scope["subprotocols"]
-        # After a refusal, Asterisk would give the dialplan the last partial as a sure answer.
-        await call.configure({"partials": not is_asterisk, **socket.query_params})
-        await socket.accept(ASTERISK_SUBPROTOCOL if is_asterisk else None)
-        try:
-            await _converse_within(service.limits, call, socket)
-        except Refusal as refusal:
-            service.count(refusal)
-            async with asyncio.timeout(FAREWELL_SECONDS):
-                await socket.send_text(vosk.error_reply(refusal))
-                await socket.close(refusal.reason.close_code, refusal.reason.code)
+def framed(texts: Iterable[str]) -> bytes:
+    return b"".join(Frame(Opcode.TEXT, text.encode()).serialize(mask=False) for text in texts)
 
 
-class _Deadline:
-    """When to hang up: at the longest call, or once the client has been idle for too long."""
+class WebSocket(asyncio.Protocol):
+    """Runs `serve` on itself, and cancels that when the client goes, unless `is_heard_out`."""
 
-    def __init__(self, limits: Limits, timeout: asyncio.Timeout) -> None:
-        self._idle_seconds, self._timeout = limits.idle_seconds, timeout
-        self._latest = asyncio.get_running_loop().time() + limits.call_seconds
-        self._next_change = 0.0
+    def __init__(
+        self,
+        serve: Callable[[WebSocket], Coroutine[Any, Any, None]],
+        server_state: ServerState,
+        **_: object,
+    ) -> None:
+        self.is_heard_out = False
+        self.patience = 0.0  # seconds of silence from the client until `next` gives up
+        self._serve, self._server = serve, server_state
+        self._loop = asyncio.get_running_loop()
+        self._protocol = ServerProtocol(max_size=MAX_MESSAGE_BYTES)
+        self._task: asyncio.Task[None] | None = None
+        self._fragments: list[bytes] = []
+        self._is_text = False
+        self._backlog: deque[Message] = deque()
+        self._backlog_bytes = 0
+        self._outgoing: list[bytes] = []
+        self._waiter: tuple[asyncio.Future[Any], Callable[[Message], Any]] | None = None
+        self._is_gone = self._is_clogged = False
+        self._heard_at = 0.0
+        self._timer: asyncio.TimerHandle | None = None
 
-    def postpone(self) -> None:
-        # Resetting a timer costs as much as the rest of a frame, so it is done only now and then.
-        if (now := time.monotonic()) >= self._next_change:
-            slack = self._idle_seconds / 10
-            idle = asyncio.get_running_loop().time() + self._idle_seconds + slack
-            self._timeout.reschedule(min(idle, self._latest))
-            self._next_change = now + slack
+    # What `serve` uses
 
+    @property
+    def is_accepted(self) -> bool:
+        return self._protocol.state is not State.CONNECTING
 
-async def _converse_within(limits: Limits, call: Call, socket: WebSocket) -> None:
-    try:
-        async with asyncio.timeout(None) as timeout:
-            await _converse(call, socket, _Deadline(limits, timeout))
-    except TimeoutError:
-        raise Refusal(
-            TIMED_OUT,
-            f"a call may last {limits.call_seconds:g} s, "
-            f"and be idle for {limits.idle_seconds:g} s: start another",
-        ) from None
+    def accept(self, subprotocol: str | None) -> None:
+        if subprotocol:
+            self._acceptance.headers["Sec-WebSocket-Protocol"] = subprotocol
+        self._protocol.send_response(self._acceptance)
+        self._flush()
 
+    def reject(self, response: Response) -> None:
+        denial = self._protocol.reject(response.status_code, bytes(response.body).decode())
+        del denial.headers["Content-Type"], denial.headers["Content-Length"]
+        denial.headers.update((name.title(), value) for name, value in response.headers.items())
+        self._protocol.send_response(denial)
+        self._flush()
 
-async def _converse(call: Call, socket: WebSocket, deadline: _Deadline) -> None:
-    deadline.postpone()
-    while (message := await socket.receive())["type"] == "websocket.receive":
-        deadline.postpone()
-        if (pcm := message.get("bytes")) is not None:
-            await socket.send_text(await call.hear(pcm))
-            continue
-        command, argument = vosk.read_command(message["text"])
-        if command == "config":
-            await call.configure(argument)
-            continue
-        await socket.send_text(await call.end_turn())
-        if command == "eof":
-            return await socket.close()
+    async def next[Wanted](self, take: Callable[[Message], Wanted | None]) -> Wanted:
+        """Give each message to `take`, until it returns something. EOFError if there is no more."""
+        self._waiter = (waiter := self._loop.create_future()), take
+        self._heard_at = time.monotonic()
+        if self._timer is None:
+            self._timer = self._loop.call_later(self.patience, self._check_idle)
+        self._deliver()
+        if waiter.done():
+            await asyncio.sleep(0)  # a client that is far ahead must not keep the loop to itself
+        return await waiter
+
+    def put_back(self, message: Message) -> None:
+        self._backlog.appendleft(message)
+        self._backlog_bytes += len(message) + MESSAGE_OVERHEAD_BYTES
+
+    def send(self, frames: bytes) -> None:
+        """They leave together, when `next` or `close` is called or the messages at hand run out."""
+        self._outgoing.append(frames)
+
+    def close(self, code: int = CloseCode.NORMAL_CLOSURE, reason: str = "") -> None:
+        self._flush()
+        if self._protocol.state is State.OPEN:
+            self._protocol.send_close(code, reason)
+            self._flush()
+
+    # What asyncio and uvicorn use
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+        self._server.connections.add(cast(Any, self))
+
+    def data_received(self, data: bytes) -> None:
+        self._heard_at = time.monotonic()
+        was_open = self._protocol.state is State.OPEN
+        self._protocol.receive_data(data)
+        for event in self._protocol.events_received():
+            if isinstance(event, Request):
+                self._begin(event)
+            elif was_open and isinstance(event, Frame) and event.opcode <= Opcode.BINARY:
+                self._assemble(event)
+        if self._protocol.state is State.CLOSING or self._protocol.eof_sent:
+            self._lose_client()
+        self._deliver()
+
+    def connection_lost(self, error: Exception | None) -> None:
+        self._server.connections.discard(cast(Any, self))
+        if self._timer:
+            self._timer.cancel()
+        self._lose_client()
+        self._deliver()
+
+    def pause_writing(self) -> None:
+        self._is_clogged = True
+
+    def resume_writing(self) -> None:
+        self._is_clogged = False
+        self._loop.call_soon(self._deliver)
+
+    def shutdown(self) -> None:
+        self.close(CloseCode.SERVICE_RESTART)
+        self._transport.close()
+
+    def _begin(self, request: Request) -> None:
+        self._acceptance = self._protocol.accept(request)
+        if self._acceptance.status_code != 101:
+            return self._protocol.send_response(self._acceptance)
+        path, _, query = request.path.partition("?")
+        headers = [
+            (name.lower().encode(), value.encode("latin-1"))
+            for name, value in request.headers.raw_items()
+        ]
+        scope = {"path": path, "query_string": query.encode(), "headers": headers}
+        self.request = HTTPConnection({"type": "websocket", **scope})
+        self._task = self._loop.create_task(self._serve(self))
+        self._server.tasks.add(self._task)
+        self._task.add_done_callback(self._end)
+
+    def _assemble(self, frame: Frame) -> None:
+        if frame.opcode is not Opcode.CONT:
+            self._is_text = frame.opcode is Opcode.TEXT
+        if frame.data:
+            self._fragments.append(cast(bytes, frame.data))
+        if frame.fin:
+            data, self._fragments = b"".join(self._fragments), []
+            self._backlog.append(
+                message := data.decode(errors="replace") if self._is_text else data
+            )
+            self._backlog_bytes += len(message) + MESSAGE_OVERHEAD_BYTES
+
+    def _deliver(self) -> None:
+        if self._waiter and not self._waiter[0].done():
+            waiter, take = self._waiter
+            try:
+                while self._backlog:
+                    message = self._backlog.popleft()
+                    self._backlog_bytes -= len(message) + MESSAGE_OVERHEAD_BYTES
+                    if (wanted := take(message)) is not None:
+                        waiter.set_result(wanted)
+                        break
+                else:
+                    if self._is_gone:
+                        waiter.set_exception(EOFError())
+            except Exception as error:
+                waiter.set_exception(error)
+        self._flush()
+
+    def _flush(self) -> None:
+        transport, protocol = self._transport, self._protocol
+        replies, self._outgoing = self._outgoing if protocol.state is State.OPEN else [], []
+        if transport.is_closing():
+            return
+        if data := b"".join(replies + protocol.data_to_send()):
+            transport.write(data)
+        if protocol.eof_sent:
+            transport.close()
+        elif self._is_clogged or (self._backlog_bytes > MAX_BACKLOG_BYTES and not self._is_gone):
+            transport.pause_reading()
+        elif not transport.is_reading():
+            transport.resume_reading()
+
+    def _check_idle(self) -> None:
+        """One timer looks now and then, since resetting it would cost as much as a frame."""
+        left = self._heard_at + self.patience - time.monotonic()
+        if left <= 0 and self._waiter and not self._waiter[0].done():
+            self._waiter[0].set_exception(TimeoutError())
+        self._timer = self._loop.call_later(left if left > 0 else self.patience, self._check_idle)
+
+    def _lose_client(self) -> None:
+        self._is_gone = True
+        if self._task and not self.is_heard_out:
+            self._task.cancel()
+
+    def _end(self, task: asyncio.Task[None]) -> None:
+        """The line stays open a moment, or unread audio would reset it before the last reply."""
+        self._server.tasks.discard(task)
+        self._task = self._waiter = None
+        self._is_gone = True
+        self._backlog.clear()
+        self.close(CloseCode.INTERNAL_ERROR)  # unless it has been closed
+        self._loop.call_later(FAREWELL_SECONDS, self._transport.abort)
+        with suppress(asyncio.CancelledError):
+            task.result()

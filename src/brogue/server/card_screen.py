@@ -1,0 +1,69 @@
+"""Finding turns that may hold a card number, whatever grammar they were heard under."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from brogue import Recognizer, Result
+from brogue.language.cards import LONGEST, SHORTEST, passes_luhn
+from brogue.language.english import ENGLISH
+from brogue.server.compiler import System
+
+MIN_DIGITS = SHORTEST - 1  # one may be missed
+MIN_CONFIDENCE = 0.05  # of a word. Other speech that is forced into digits falls below this
+MAX_HELD = 24  # turns
+
+
+class DigitListener:
+    """Hears a turn again as digits, since its own grammar may have hidden them."""
+
+    def __init__(self, model: System) -> None:
+        self._recognizer = Recognizer(model, "digits", threshold=0)
+
+    def digits(self, samples: np.ndarray, result: Result) -> tuple[str, bool]:
+        """As many as the turn may hold, and whether any were keyed."""
+        again = self._recognizer.hear([samples]).result
+        if keyed := [one.heard for one in (result, again) if one.mode == "dtmf"]:
+            return max(("".join(filter(str.isdigit, keys)) for keys in keyed), key=len), True
+        sure = (word.text for word in again.words if word.confidence >= MIN_CONFIDENCE)
+        return max(ENGLISH.digits_of(sure), ENGLISH.digits_of(result.heard.split()), key=len), False
+
+
+@dataclass
+class _Held[Turn]:
+    turn: Turn
+    digits: str
+    question: object
+    is_suspect: bool = False
+
+
+class CardScreen[Turn]:
+    """Holds a call's turns back until no later one could make them part of a card number.
+
+    A turn is dropped if it has nearly a card's digits. So is a run of turns that has a card's
+    digits between them, if they pass its check or all answer the same question.
+    """
+
+    def __init__(self) -> None:
+        self._held: list[_Held[Turn]] = []
+
+    def feed(self, turn: Turn, digits: str, question: object, is_private: bool) -> list[Turn]:
+        """The turns that are now clear. A private one never is, but its digits count."""
+        self._held.append(_Held(turn, digits, question, is_private or len(digits) >= MIN_DIGITS))
+        for start in reversed(range(len(self._held))):
+            run = self._held[start:]
+            joined = "".join(one.digits for one in run)
+            if len(joined) > LONGEST or len(run) > MAX_HELD:
+                return self._release(start + 1)
+            is_one_answer = all(one.question == question for one in run if one.digits)
+            if len(joined) >= SHORTEST and (is_one_answer or passes_luhn(joined)):
+                for one in run:
+                    one.is_suspect |= bool(one.digits)
+        return [] if any(one.digits for one in self._held) else self.finish()
+
+    def finish(self) -> list[Turn]:
+        return self._release(len(self._held))
+
+    def _release(self, count: int) -> list[Turn]:
+        released, self._held = self._held[:count], self._held[count:]
+        return [one.turn for one in released if not one.is_suspect]
