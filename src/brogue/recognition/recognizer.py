@@ -73,7 +73,9 @@ class Recognizer:
             name: replace(compile_grammar(source, self.model), check=checks.get(name))
             for name, source in sources.items()
         }
-        self.threshold = threshold if all(one.grammar for one in self.grammars.values()) else 0
+        self.threshold: float = (
+            threshold if all(one.grammar for one in self.grammars.values()) else 0
+        )
 
     @property
     def front_end(self) -> FrontEnd:

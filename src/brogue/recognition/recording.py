@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from brogue.acoustic.features.base import FrontEnd, frame_sizes
+from brogue.recognition.own_echo import without_own_echo
 from brogue.recognition.passes import Pass
 from brogue.recognition.result import Recognition, Result
 from brogue.recognition.talker import frame_levels
@@ -57,5 +58,7 @@ class Recording:
 
     def _hear(self, final: Pass, samples: np.ndarray, size: int | None) -> None:
         """Samples past `size` only fill the last frames' windows. With no size, none follow."""
-        levels = frame_levels(samples[:size], self._front_end.sample_rate)
+        rate = self._front_end.sample_rate
+        samples = without_own_echo(samples, rate)
+        levels = frame_levels(samples[:size], rate)
         final.feed(self._front_end(samples), levels, last=size is None)

@@ -18,6 +18,7 @@ from brogue.language.expansion import Expansion, Phrase, Repeat, choice
 from brogue.language.grammar import Grammar
 from brogue.model import Model
 from brogue.recognition.compiling import CompiledGrammar
+from brogue.recognition.own_echo import without_own_echo
 from brogue.recognition.passes import FinalPass
 from brogue.recognition.talker import frame_levels
 from brogue.search.confidence import DOUBTS, PRIOR_WEIGHTS, Calibration, Evidence
@@ -73,6 +74,7 @@ def recalibration(adapted: Model, unheard: Sequence[Utterance]) -> Calibration:
 def observe(model: Model, samples: np.ndarray, trials: Sequence[Trial]) -> Iterator[Observation]:
     """What the calibration would be asked about some audio under each grammar, if it would be."""
     rate = model.front_end.sample_rate
+    samples = without_own_echo(samples, rate)
     if not len(features := model.front_end(samples)):
         return
     scores = np.concatenate([*model.scorer.start()(features, last=True)])
