@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 
 from brogue.cli.output import log_progress, print_table
+from brogue.evaluation.report import check_report
 from brogue.studies.accents import presentation
 from brogue.studies.accents.comparison import Comparison
 from brogue.studies.accents.summary import summarize
@@ -17,12 +18,13 @@ def arguments(description: str | None) -> tuple[Path, Path]:
     parser.add_argument("out", type=Path)
     options = parser.parse_args()
     log_progress()
+    check_report(options.out / "report.html")
     return options.corpora, options.out
 
 
-def publish(comparison: Comparison, out: Path) -> None:
+def publish(comparison: Comparison, corpora: str, out: Path) -> None:
     summary = summarize(comparison)
-    presentation.write_comparison(out / "report.html", summary)
+    presentation.write_comparison(out / "report.html", summary, {"corpora": corpora})
     (out / "summary.json").write_text(json.dumps(summary, indent=1))
     for name, plot in zip(("accuracy", "effort"), presentation.plots(summary), strict=True):
         plot.figure.savefig(out / f"{name}.png", dpi=110)

@@ -21,7 +21,7 @@ from brogue.adapt.validation import Validator
 from brogue.cli.output import log_progress, print_table
 from brogue.corpus import read_corpus
 from brogue.evaluation.metrics import Errors, paired_p_value, token_error_interval
-from brogue.evaluation.report import Plot, Table, new_figure, write_report
+from brogue.evaluation.report import Plot, Table, check_report, new_figure, p_value, write_report
 from brogue.language.ngram import read_arpa
 from brogue.model import Model, load_model
 from brogue.studies.polyphones.pictures import tree_plot
@@ -160,7 +160,7 @@ def curve_plot(found: Curves) -> Plot:
 
 def _against(ours: Rows, theirs: Rows) -> list[str]:
     gain = 100 * (1 - word_error(ours) / word_error(theirs))
-    return [f"{gain:.1f}", f"{paired_p_value(ours, theirs):.2g}"]
+    return [f"{gain:.1f}", p_value(paired_p_value(ours, theirs))]
 
 
 def main() -> None:
@@ -171,6 +171,7 @@ def main() -> None:
     parser.add_argument("--minutes", type=int, nargs="+", default=MINUTES)
     options = parser.parse_args()
     log_progress()
+    check_report(options.out / "report.html")
     prefer_processes()
     out, workspace = options.out, Workspace(options.out / "steps")
 

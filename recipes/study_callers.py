@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 
-from brogue import Recognizer
+from brogue import Recognizer, compile_grammar
 from brogue.acoustic.mixtures import Mixtures
 from brogue.adapt import adapt
 from brogue.adapt.fmllr import for_speaker
@@ -16,7 +16,7 @@ from brogue.cli.output import log_progress, print_table
 from brogue.corpus import Utterance, read_corpus
 from brogue.errors import BrogueError
 from brogue.evaluation.metrics import paired_p_value
-from brogue.evaluation.report import Table
+from brogue.evaluation.report import Table, p_value
 from brogue.evaluation.trials import Trial, evaluate
 from brogue.model import Model, load_model
 
@@ -24,13 +24,13 @@ SETS = ("ivr-india", "phone-numbers", "an4", "speechocean", "speech-commands", "
 
 
 def trials(model: Model, utterances: Sequence[Utterance], threshold: float = 0) -> list[Trial]:
-    engine = Recognizer(model, threshold=threshold).engine
-    return evaluate(utterances, lambda _: engine).trials
+    recognizer = Recognizer(model, threshold=threshold)
+    return evaluate(utterances, lambda _: recognizer).trials
 
 
 def enrolled_trials(model: Model, utterances: Sequence[Utterance]) -> list[Trial]:
     """Each speaker is recognized after fMLLR on the same calls, without their transcripts."""
-    graph, found = Recognizer(model, threshold=0).engine.decoders[0].graph, []
+    graph, found = compile_grammar("digits", model).graph, []
     for _, group in groupby(utterances, lambda utterance: utterance.speaker):
         calls = list(group)
         samples = (call.samples(model.front_end.sample_rate) for call in calls)
@@ -44,7 +44,7 @@ def enrolled_trials(model: Model, utterances: Sequence[Utterance]) -> list[Trial
 def row(name: str, before: list[Trial], after: list[Trial]) -> list[str]:
     digits = [[trial.digits for trial in side] for side in (before, after)]
     counts = [sum(one.tokens for one in digits[0]), *(sum(one.edits for one in s) for s in digits)]
-    return [name, *map(str, counts), f"{paired_p_value(*digits):.4f}"]
+    return [name, *map(str, counts), p_value(paired_p_value(*digits))]
 
 
 def main() -> None:

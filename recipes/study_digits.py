@@ -17,7 +17,8 @@ def main() -> None:
     train = read_corpus(*(corpora / name / "train.jsonl" for name in CORPORA))
     test = read_corpus(*(corpora / name / "dev-digits.jsonl" for name in CORPORA))
     with workspace_for(out / "study") as workspace:
-        study.publish(compare(list(filter(is_digits, train)), test, workspace, models=out), out)
+        compared = compare(list(filter(is_digits, train)), test, workspace, models=out)
+        study.publish(compared, ", ".join(CORPORA), out)
 
 
 if __name__ == "__main__":

@@ -72,7 +72,7 @@ def main() -> None:
     folds = dict.fromkeys(reading.fields["fold"] for reading in readings)
     with workspace_for(out / "study") as workspace:
         comparisons = map(partial(compare_fold, strings_of(readings, workspace), workspace), folds)
-        study.publish(reduce(operator.add, comparisons), out)
+        study.publish(reduce(operator.add, comparisons), "accent-archive", out)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from brogue import BrogueError, Recognizer
+from brogue import BrogueError, Recognizer, compile_grammar
 from brogue.corpus import read_corpus
 from brogue.studies.accents.merging import multi_transitional
 from brogue.studies.accents.systems import train_systems
@@ -35,7 +35,7 @@ def speech(accent, words=DIGITS):
 
 
 def hear(system, samples):
-    return Recognizer(system, threshold=0).engine.hear([samples])
+    return Recognizer(system, threshold=0).hear([samples])
 
 
 @pytest.mark.parametrize("accent", ACCENTS)
@@ -75,8 +75,9 @@ def test_merging_a_model_with_its_twin_changes_no_score(systems):
     model = systems.by_accent["low"]
 
     def score(system):
-        decoder = Recognizer(system, threshold=0).engine.decoders[0]
-        return decoder.decode(model.front_end(speech("low", DIGITS * 2))).score
+        features = model.front_end(speech("low", DIGITS * 2))
+        search = system.search(compile_grammar("digits", system).graph, features)
+        return search.ceiling - search.finish()[0].cost
 
     assert score(multi_transitional({"a": model, "b": model})) == pytest.approx(
         score(model), abs=0.05

@@ -1,5 +1,6 @@
 import logging
 import re
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +13,7 @@ from brogue.adapt import adapt
 from brogue.adapt.interpolation import interpolated
 from brogue.adapt.methods import Adapter
 from brogue.corpus import read_corpus
-from brogue.model import load_model
+from brogue.model import BUNDLED, load_model
 from brogue.train.estimate.shard import prepare
 from brogue.train.workspace import Workspace
 from tests.adapt.speakers import read_rows, word_error, write_corpus
@@ -98,6 +99,7 @@ def test_a_few_bad_rows_are_named_and_left_out(native, other_native, tmp_path, c
     [
         (other_texts, [], "transcripts fit their audio"),
         (lambda rows: rows[:1], [], "one clip"),
+        (list, ["--grammar", "digits", "--grammar", "words"], "one --grammar"),
         (list, ["--method", "best"], "choose from auto"),
         (list, ["--grammar", "digits", "--lm", "x.arpa"], "not both"),
     ],
@@ -109,17 +111,11 @@ def test_mistakes_write_nothing(run, accented, tmp_path, change, options, messag
 
 
 def test_a_model_that_is_no_better_does_not_replace_the_last(run, other_native, tmp_path):
-    (tmp_path / "out.brogue").write_text("the last")
+    shutil.copy(BUNDLED["gmm"], tmp_path / "out.brogue")
     with pytest.raises(BrogueError, match="did not help"):
-        run(read_rows(other_native), "--method", "map")
-    assert (tmp_path / "out.brogue").read_text() == "the last"
-
-
-def test_an_input_cannot_be_the_output(tone_model, accented, tmp_path):
-    (tmp_path / "link").symlink_to(tone_model)
-    for out in (tmp_path / "link", accented):
-        with pytest.raises(BrogueError, match="inputs never change"):
-            invoke("adapt", accented, "--model", tone_model, "--out", out)
+        run(read_rows(other_native), "--method", "map", "--report", tmp_path / "r.html")
+    assert "no method helped" in (tmp_path / "r.html").read_text()
+    assert (tmp_path / "out.brogue").read_bytes() == BUNDLED["gmm"].read_bytes()
 
 
 def test_a_specialized_model_can_be_adapted_again(specialized, respelled):

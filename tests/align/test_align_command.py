@@ -59,6 +59,32 @@ def test_a_segment_keeps_the_clock_of_its_file(align, clip, tmp_path):
     assert ctm(tmp_path, "words")[0][0] == "call"
 
 
+def test_segments_of_files_with_one_name_stay_apart(align, clip, tmp_path):
+    rows = []
+    for folder in "ab":
+        (tmp_path / folder).mkdir()
+        row, times = clip(f"{folder}/x", "sat oat")
+        rows.append(row | {"audio_filepath": f"{folder}/x.wav", "end": times[-1][1] + 0.05})
+    assert align(rows).exit_code == 0
+    assert [line[0] for line in ctm(tmp_path, "words")] == ["a/x", "a/x", "b/x", "b/x"]
+
+
+def test_earlier_times_stay_until_their_speech_is_aligned_again(align, clip, tmp_path):
+    row, times = clip("call", "sat oat tia sto")
+    middle = (times[5][1] + times[6][0]) / 2
+    first, second = (
+        row | {"text": "sat oat", "end": middle},
+        row | {"text": "tia sto", "offset": middle},
+    )
+    other = clip("other", "sit")[0]
+    align([first, second, other])
+    earlier = sorted(ctm(tmp_path, "phones"))
+    assert align([other | {"text": "cod"}]).exit_code == 1
+    assert sorted(ctm(tmp_path, "phones")) == earlier
+    assert align([second, other]).exit_code == 0
+    assert sorted(ctm(tmp_path, "phones")) == earlier
+
+
 def test_bad_rows_are_named_and_the_others_still_align(align, clip, tmp_path):
     (tmp_path / "torn.wav").write_bytes(b"RIFF")
     rows = [

@@ -6,8 +6,7 @@ import soundfile
 
 from brogue.align import Aligned, Failure, align_corpus
 from brogue.corpus import Utterance
-from brogue.model import load_model
-from brogue.recognition.turns import SAMPLE
+from brogue.model import SAMPLE, load_model
 
 SAID = tuple("oh two oh seven nine four six double oh one".split())
 OTHER = tuple("three eight five three five eight three eight".split())

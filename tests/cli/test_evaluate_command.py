@@ -20,6 +20,7 @@ CLIPS = [
     ("93", "nine three six", "<b>scots"),  # a deletion
     ("415", "41", "<b>scots"),  # an insertion
 ]
+MENU = "#ABNF 1.0;\nroot $menu;\n$menu = four one five {sales} | nine three {support};\n"
 UNIGRAM = "\\data\\\nngram 1=5\n\n\\1-grams:\n-99 <s>\n{}\n\\end\\\n".format(
     "".join(f"-0.60206 {word}\n" for word in ("</s>", "four", "one", "five"))
 )
@@ -59,14 +60,72 @@ def test_the_table_and_the_report_show_the_figures(corpus, tmp_path):
     table = invoke("evaluate", corpus(*CLIPS), "--report", tmp_path / "out/report.html").stdout
     assert re.search(r"all +6 +50.0 \(18.8–81.2\) +26.7 .* 2/1/1 +20.0", table)
     page = (tmp_path / "out/report.html").read_text(encoding="utf-8")
-    assert "<td>four two five</td><td>four one five</td>" in page
+    assert "four <mark>two</mark> five" in page and "four <mark>one</mark> five" in page
+    assert "4<mark>2</mark>5" in page and "nine three <mark>six</mark>" in page
+    assert "test.jsonl</dd>" in page and "<dt>model</dt><dd>default</dd>" in page
     assert "data:image/svg+xml" in page
     assert "&lt;b&gt;scots" in page
+
+
+def test_an_accent_named_all_is_not_the_total(corpus):
+    table = invoke("evaluate", corpus(CLIPS[0], CLIPS[1], ("415", "four two five", "all"))).stdout
+    assert re.search(r' all +3 +33.3 .*\n +"all" +1 +100.0 ', table)
+    assert "0.0–0.0" not in table
+
+
+def test_rows_may_have_their_own_grammar_and_value(corpus, tmp_path, caplog):
+    corpus(*CLIPS[:2])
+    (tmp_path / "menu.abnf").write_text(MENU)
+    rows = [
+        {"audio_filepath": "0.wav", "grammar": "menu.abnf", "value": "sales"},
+        {"audio_filepath": "1.wav", "grammar": "menu.abnf", "value": "sales"},
+        {"audio_filepath": "1.wav", "grammar": "menu.abnf", "text": "nine three"},
+        {"audio_filepath": "0.wav", "text": "wrong words", "value": "415"},
+        {"audio_filepath": "0.wav", "grammar": "no-such-builtin", "value": "415"},
+    ]
+    manifest = write_manifest(tmp_path / "own.jsonl", rows)
+    outcome = invoke("evaluate", manifest, "--grammar", "digits?length=3", "--json")
+    found = json.loads(outcome.stdout)
+    assert (found["strings"], found["string_error"], found["words"]) == (4, 25, 4)
+    assert [part["strings"] for part in found["grammars"].values()] == [3]
+    assert "own.jsonl:5: " in outcome.stderr and outcome.exit_code == 1
+    assert "--grammar is not used for the 4 rows" in caplog.text
+
+
+def test_several_grammars_are_heard_at_once(corpus, tmp_path):
+    (tmp_path / "menu.abnf").write_text(MENU)
+    grammars = ["--grammar", "digits?length=3", "--grammar", tmp_path / "menu.abnf"]
+    found = figures(corpus(*CLIPS[:2]), *grammars)
+    assert (found["string_error"], found["refused"], found["outside_grammar"]) == (0, 0, 0)
+
+
+def test_the_sweep_agrees_with_a_run_at_each_threshold(corpus):
+    manifest = corpus(*CLIPS[:4], (quiet(1), "", None))
+    strict, usual = (figures(manifest, "--threshold", one) for one in (1, 0.5))
+    assert strict["refusals"] == {"unsure": 4, "no_speech": 1}
+    assert (strict["false_rejects"], usual["false_rejects"]) == (100, 0)
+    (point,) = [point for point in strict["thresholds"] if point["threshold"] == 0.5]
+    assert point in usual["thresholds"]
+    assert (point["right"], point["wrong"], point["refused"]) == (60, 20, 20)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--max-error", 5, "--threshold", 0], "--max-error"),
+        (["--max-error", "nan"], "--max-error"),
+        (["--known-length", "--grammar", "digits", "--grammar", "phone"], "--known-length"),
+    ],
+)
+def test_an_option_that_cannot_be_honoured_is_refused_by_name(corpus, options, message):
+    with pytest.raises(BrogueError, match=message):
+        figures(corpus(CLIPS[0]), *options)
 
 
 def test_a_number_in_other_words_is_judged_by_its_digits(corpus):
     found = figures(corpus(("93", "ninety three", None)))
     assert (found["string_error"], found["digit_error"], found["outside_grammar"]) == (0, 0, 0)
+    assert figures(corpus(("415", "four one no four five", None)))["outside_grammar"] == 1
 
 
 def test_refusing_is_right_only_outside_the_grammar(corpus):

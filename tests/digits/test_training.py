@@ -1,13 +1,14 @@
 import numpy as np
 import pytest
 
-from brogue import BrogueError, Recognizer
+from brogue import BrogueError, Recognizer, compile_grammar
 from brogue.acoustic.hmm.context import SILENCE, contexts_of
 from brogue.corpus import read_corpus
 from brogue.train.digits import Settings, train_digits, units
 from brogue.train.digits.background import with_background
 from brogue.train.digits.likelihood import mixture_sizes
 from brogue.train.digits.speech import fit_mixture
+from brogue.train.estimate.alignment import best_path
 from brogue.train.estimate.shard import prepare
 from brogue.train.workspace import Workspace
 from brogue.util.ragged import Ragged
@@ -132,12 +133,12 @@ def test_a_background_exposes_other_words_and_changes_no_answer(toy_model, tmp_p
     speech = fit_mixture(prepare(others, toy_model.front_end, Workspace(tmp_path)), 24)
     wary = with_background(toy_model, speech)
 
-    def misfit(model, word):
-        decoder = Recognizer(model, threshold=0).engine.decoders[0]
+    def cost(model, word):
+        graph = compile_grammar("digits", model).graph
         features = model.front_end(say([word], np.random.default_rng(0)).samples)
-        return decoder.decode(features).paths[0].cost
+        return best_path(model, graph, features, [500]).cost
 
-    added = {word: misfit(wary, word) - misfit(toy_model, word) for word in ("żółć", "five")}
+    added = {word: cost(wary, word) - cost(toy_model, word) for word in ("żółć", "five")}
     assert added["żółć"] > added["five"] + 10
     assert hear(wary, DIGITS).value == "0125"
     assert (

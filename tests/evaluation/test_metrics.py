@@ -71,7 +71,11 @@ def test_the_bootstrap_matches_the_normal_approximation():
     many = rows(0, 1, tokens=1) * 50_000
     assert token_error_interval(many) == pytest.approx((49.69, 50.31), abs=0.03)
     assert token_error_interval(rows(0, 1, 5)) == token_error_interval(rows(5, 1, 0))
-    assert token_error_interval(rows(2, 2)) == (20, 20)
+
+
+def test_strings_that_all_fare_alike_still_leave_doubt():
+    assert token_error_interval(rows(0, 0)) == pytest.approx((0, 16.11), abs=0.01)
+    assert token_error_interval(rows(2, 2)) == pytest.approx((8.07, 41.60), abs=0.01)
 
 
 def test_the_permutation_test_matches_exact_counts():

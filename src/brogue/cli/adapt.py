@@ -8,14 +8,27 @@ import typer
 from brogue import audio
 from brogue.acoustic.network import Network
 from brogue.cli import options
+from brogue.cli.inputs import files_read
 from brogue.cli.output import print_line, print_table
-from brogue.errors import BrogueError
-from brogue.evaluation.report import Table
-from brogue.model import BUNDLED, load_model
+from brogue.errors import BrogueError, some
+from brogue.evaluation.report import Table, check_report, write_report
+from brogue.model import load_model
+from brogue.util.files import check_output
+from brogue.util.kinds import Kind
 from brogue.util.parallel import cluster
 
 if TYPE_CHECKING:
     from brogue.adapt import Adaptation
+
+TERMS = {
+    "held out": "Speakers whom no method learnt from before it was tested on them. The best of "
+    "several methods on so few words is flattered: test it again with brogue evaluate.",
+    "words": "Word error rate (WER): substitutions, deletions and insertions for each word said.",
+    "strings": "Clips with any word wrong. Nothing is refused.",
+    "MAP": "Maximum a posteriori adaptation, in which the old model counts as tau frames.",
+    "MLLR": "Maximum likelihood linear regression: one transform for each class of sounds.",
+    "PDTS": "Polyphone decision tree specialization, with new pronunciations.",
+}
 
 
 def adapt(
@@ -26,10 +39,13 @@ def adapt(
         str, typer.Option(metavar="auto|map|pdts|mllr", help="`auto` tries all.")
     ] = "auto",
     grammar: Annotated[
-        str | None,
-        typer.Option(help="The grammar to judge by.", show_default="digits, or the words said"),
+        list[str] | None,
+        typer.Option(
+            help="To count held-out errors with.", show_default="digits, or the words said"
+        ),
     ] = None,
     lm: options.NGram = None,
+    report: options.Report = None,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Fit a model to your own speakers. It is written only if it does better on held-out ones."""
@@ -38,15 +54,25 @@ def adapt(
     from brogue.train.workspace import workspace_for
 
     original = load_model(model)
-    _check_output(out, model, *manifests)
-    utterances = read_corpus(*manifests)
+    utterances, chosen = read_corpus(*manifests), _only(grammar)
+    inputs = files_read(model, chosen, lm, *manifests, corpus=utterances)
+    check_output(out, Kind.MODEL, inputs)
+    check_report(report, inputs)
     # A cluster needs a folder that its workers see, and a network one to resume from.
     beside = out if scheduler or isinstance(original.scorer, Network) else None
     with cluster(scheduler), workspace_for(beside) as workspace:
-        outcome = adapt(original, utterances, method, grammar=grammar, lm=lm, workspace=workspace)
+        outcome = adapt(original, utterances, method, grammar=chosen, lm=lm, workspace=workspace)
         print_table(_table(outcome))
         if outcome.model:
             outcome.model.save(out)
+    if report:
+        facts = {
+            "speech": some(manifests, 20),
+            "left out": f"{len(outcome.left_out)} of {len(utterances)} clips",
+            "model": model,
+            "outcome": f"{outcome.best}, in {out}" if outcome.model else "no method helped",
+        }
+        write_report(report, "Adaptation", [_table(outcome)], facts, TERMS)
     if outcome.model is None:
         raise BrogueError(
             f"adapting did not help, so {out} was not written: keep {model}, or add more speech"
@@ -58,26 +84,32 @@ def enroll(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Audio of one speaker.")],
     out: options.OutModel,
     model: options.ModelName = "gmm",
-    grammar: options.GrammarName = None,
+    grammar: Annotated[
+        list[str] | None, typer.Option(help="One that covers the speech.", show_default="digits")
+    ] = None,
     lm: options.NGram = None,
+    channel: Annotated[
+        int | None, typer.Option(help="The speaker's channel, counted from 1.")
+    ] = None,
 ) -> None:
     """Fit a Gaussian model to one speaker, with no transcripts (fMLLR)."""
     from brogue.adapt.fmllr import for_speaker
 
     original = load_model(model)
-    _check_output(out, model, *files)
-    graph = options.recognizer(model, grammar, lm, threshold=0).engine.decoders[0].graph
-    recordings = (audio.load(file, original.front_end.sample_rate) for file in files)
+    check_output(out, Kind.MODEL, files_read(model, _only(grammar), lm, *files))
+    (compiled,) = options.recognizer(model, grammar, lm, threshold=0).grammars.values()
+    if (graph := compiled.graph) is None:
+        raise BrogueError(f"{_only(grammar)} takes only keys: give a --grammar of speech")
+    rate = original.front_end.sample_rate
+    recordings = (audio.load(file, rate, channel=channel) for file in files)
     for_speaker(original, graph, recordings).save(out)
     print_line(f"Wrote {out}")
 
 
-def _check_output(out: Path, model: str, *inputs: Path) -> None:
-    if out.is_dir():
-        raise BrogueError(f"{out} is a folder: give --out a file name")
-    for path in (BUNDLED.get(model, Path(model)), *inputs):
-        if out.exists() and path.exists() and out.samefile(path):
-            raise BrogueError(f"{out} is an input, and inputs never change: give another --out")
+def _only(grammars: list[str] | None) -> str | None:
+    if grammars and len(grammars) > 1:
+        raise BrogueError("adapting takes one --grammar: give the one that covers the speech")
+    return grammars[0] if grammars else None
 
 
 def _table(outcome: Adaptation) -> Table:
@@ -86,5 +118,10 @@ def _table(outcome: Adaptation) -> Table:
         for name, errors in {"before": outcome.before, **outcome.after}.items()
     ]
     speakers = len({utterance.speaker for utterance in outcome.held_out})
-    held = f"{outcome.before.tokens} held-out words of {speakers} speaker{'s' * (speakers > 1)}"
-    return Table("Percent wrong", [held, "words", "strings"], rows)
+    note = (
+        f"Pooled over the {outcome.before.tokens} words of {speakers} held-out "
+        f"speaker{'s' * (speakers > 1)}."
+    )
+    return Table(
+        "Percent wrong, before adapting and after", ["method", "words", "strings"], rows, note
+    )

@@ -7,8 +7,13 @@ from typer import Argument, Option
 from typer.core import TyperCommand
 
 from brogue.cli import options
+from brogue.cli.inputs import files_read
 from brogue.cli.output import print_json, print_table
 from brogue.cli.train_digits import Epochs
+from brogue.errors import some
+from brogue.evaluation.report import check_report
+from brogue.util.files import check_output
+from brogue.util.kinds import Kind
 from brogue.util.parallel import cluster
 
 
@@ -46,10 +51,15 @@ def compare(
     from brogue.corpus import read_corpus
     from brogue.studies.accents import comparison, presentation
     from brogue.studies.accents.summary import summarize
+    from brogue.studies.accents.systems import by_accent, system_paths
     from brogue.train.digits import Settings
     from brogue.train.workspace import workspace_for
 
     corpora, settings = (read_corpus(*train), read_corpus(*test)), Settings(epochs=epochs)
+    inputs = files_read(*train, *test, corpus=[*corpora[0], *corpora[1]])
+    check_report(report, inputs)
+    for path in system_paths(by_accent(corpora[0]), out).values() if out else ():
+        check_output(path, Kind.MODEL, inputs)
     with cluster(scheduler), workspace_for(out and out / "systems") as workspace:
         compared = comparison.compare(
             *corpora, workspace, settings=settings, sample_rate=sample_rate, models=out
@@ -61,4 +71,10 @@ def compare(
         for table in presentation.tables(summary):
             print_table(table)
     if report:
-        presentation.write_comparison(report, summary)
+        facts = {
+            "training": some(train, 20),
+            "test": some(test, 20),
+            "models": f"whole words at {sample_rate} Hz, {epochs} epochs of MCE"
+            + f", in {out}" * bool(out),
+        }
+        presentation.write_comparison(report, summary, facts)

@@ -2,21 +2,36 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from brogue.cli import options
+from brogue.cli.inputs import files_read
 from brogue.cli.output import print_json, print_table
-from brogue.errors import BrogueError
-from brogue.evaluation.report import Plot, Table, write_report
+from brogue.errors import BrogueError, some
+from brogue.evaluation.report import Plot, Table, check_report, write_report
 from brogue.model import Model, load_model
 from brogue.util.parallel import cluster
 
 if TYPE_CHECKING:
+    from brogue.corpus import Utterance
     from brogue.studies.polyphones.coverage import Coverage, Usage
     from brogue.train.workspace import Workspace
+
+TERMS = {
+    "polyphone": "A phone with up to two neighbours on each side.",
+    "pronounced": "As the dictionary has each word, or as spoken: in the variant that fits best.",
+    "phones, polyphones": "How many phones were said, and in how many distinct polyphones.",
+    "coverage": "The percentage of those distinct polyphones that training also had. It falls as "
+    "a corpus grows, so compare corpora of like size.",
+    "running": "The same, counting a polyphone each time that it is said.",
+    "likeness": "The cosine between the corpus's counts of polyphones and training's.",
+    "context tree": "The questions that tie polyphones to states. -1 asks about the phone before, "
+    "and +1 about the phone after.",
+}
 
 
 def contexts(
@@ -34,6 +49,7 @@ def contexts(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Compare each corpus's polyphones with those that the model was trained on."""
+    from brogue.corpus import read_corpus
     from brogue.studies.polyphones.coverage import Coverage, training_usage
     from brogue.studies.polyphones.pictures import coverage_plot, usage_plot
     from brogue.train.workspace import workspace_for
@@ -42,10 +58,13 @@ def contexts(
         raise BrogueError("to draw trees, give both --tree PHONE:STATE and --report FILE.html")
     native = load_model(model)
     training = training_usage(native)
+    corpora = {str(manifest): read_corpus(manifest) for manifest in manifests}
+    rows = chain.from_iterable(corpora.values())
+    check_report(report, files_read(model, adapted, *manifests, corpus=rows))
     trees = [_tree(native, adapted, name) for name in tree or ()]
     # A cluster needs a folder that its workers see.
     with cluster(scheduler), workspace_for(Path("brogue-contexts") if scheduler else None) as space:
-        usages = {str(manifest): _usages(native, manifest, space) for manifest in manifests}
+        usages = {name: _usages(native, corpus, space) for name, corpus in corpora.items()}
     sets = {
         name: {way: Coverage.of(usage, training) for way, usage in ways.items()}
         for name, ways in usages.items()
@@ -57,18 +76,19 @@ def contexts(
     else:
         print_table(_table(sets))
     if report:
-        spoken = {name: ways["spoken"] for name, ways in usages.items()} | {"training": training}
-        parts: list[Table | Plot] = [_table(sets), coverage_plot(sets), usage_plot(spoken), *trees]
-        write_report(report, f"Polyphones against the model {Path(model).name}", parts)
+        spoken = [(name, ways["spoken"]) for name, ways in usages.items()]
+        plots = [coverage_plot(sets), usage_plot([*spoken, ("the model's training", training)])]
+        facts = {"speech": some(manifests, 20), "model": model}
+        facts |= {"adapted model": str(adapted)} if adapted else {}
+        write_report(report, "Polyphone coverage", [_table(sets), *plots, *trees], facts, TERMS)
 
 
-def _usages(model: Model, manifest: Path, workspace: Workspace) -> dict[str, Usage]:
-    from brogue.corpus import read_corpus
+def _usages(model: Model, corpus: list[Utterance], workspace: Workspace) -> dict[str, Usage]:
     from brogue.studies.polyphones.coverage import listed_and_spoken
     from brogue.train.checks import with_known_words
     from brogue.train.estimate.shard import prepare
 
-    utterances = with_known_words(model.lexicon, read_corpus(manifest))
+    utterances = with_known_words(model.lexicon, corpus)
     usages = listed_and_spoken(model, prepare(utterances, model.front_end, workspace))
     return dict(zip(("dictionary", "spoken"), usages, strict=True))
 
@@ -97,4 +117,5 @@ def _table(sets: Mapping[str, Mapping[str, Coverage]]) -> Table:
         for way, one in ways.items()
     ]
     columns = ["corpus", "pronounced", "phones", "polyphones", "coverage", "running", "likeness"]
-    return Table("Percent of polyphones that training also had", columns, rows)
+    note = "Each row pools all the speakers of its corpus."
+    return Table("Percent of polyphones that training also had", columns, rows, note, 2)

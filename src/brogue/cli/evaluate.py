@@ -1,32 +1,49 @@
 """`brogue evaluate`"""
 
+import logging
 import re
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from brogue.cli import options
-from brogue.cli.output import complain, print_json, print_table
+from brogue.cli.inputs import files_read
+from brogue.cli.output import complain, print_json, print_parts
 from brogue.corpus import survey_corpus
-from brogue.errors import BrogueError
-from brogue.evaluation import trials
+from brogue.errors import BrogueError, some
+from brogue.evaluation import presentation, trials
 from brogue.evaluation.metrics import write_trn
-from brogue.evaluation.report import Plot, Table, new_figure, write_report
-from brogue.evaluation.trials import Evaluation, with_known_length
+from brogue.evaluation.references import by_row, with_known_length
+from brogue.evaluation.report import check_report, write_report
+from brogue.evaluation.trials import Trial
+from brogue.util.files import check_output
+from brogue.util.kinds import Kind
 from brogue.util.parallel import cluster
 
-MAX_MISTAKES = 200  # listed in a report
+MAX_ERROR = 1.0
+TRN_NAMES = ("ref.trn", "hyp.trn")
+
+log = logging.getLogger(__name__)
 
 
 def evaluate(
     manifests: options.Corpora,
     model: options.ModelName = "default",
-    grammar: options.GrammarName = None,
+    grammar: options.Grammars = None,
     lm: options.NGram = None,
     threshold: options.Threshold = 0.5,
+    max_error: Annotated[
+        float | None,
+        typer.Option(
+            metavar="PERCENT",
+            help="Name the lowest threshold with at most this share of accepted answers wrong.",
+            show_default=f"{MAX_ERROR:g}",
+        ),
+    ] = None,
     known_length: Annotated[
-        bool, typer.Option("--known-length", help="Tell the grammar each transcript's length.")
+        bool, typer.Option("--known-length", help="Tell the grammar the length of each value.")
     ] = False,
     as_json: options.AsJson = False,
     report: options.Report = None,
@@ -35,113 +52,77 @@ def evaluate(
     ] = None,
     scheduler: options.Scheduler = None,
 ) -> None:
-    """Measure string, word and digit error on transcribed speech."""
-    if known_length and lm:
-        raise BrogueError("--known-length needs a builtin grammar: leave out --lm")
-    recognizer = options.recognizer(model, grammar, lm, threshold)
-    by_length = None
+    """Measure errors and refusals on labelled speech, and choose a threshold.
+
+    A row may have its own `grammar`, and the `value` or `slots` to expect.
+    """
+    names = grammar or ["digits"]
+    if known_length and (lm or len(names) > 1):
+        raise BrogueError("--known-length needs one builtin --grammar, and no --lm")
+    if max_error is not None and not (0 <= max_error <= 100 and threshold and not lm):
+        raise BrogueError(
+            "--max-error is a percentage that a threshold must meet: "
+            "give one from 0 to 100, without --lm or --threshold 0"
+        )
+    utterances, problems = survey_corpus(*manifests, needs="answer")
+    inputs = files_read(model, lm, *names, *manifests, corpus=utterances)
+    check_report(report, inputs)
+    if trn:
+        for name in TRN_NAMES:
+            check_output(trn / name, Kind.TRN, inputs)
+        if utterances and not any(one.is_transcribed for one in utterances):
+            raise BrogueError("--trn writes transcripts, and no row has a text: leave it out")
+
+    default = options.recognizer(model, grammar, lm, threshold)
+    recognizer_for = by_row(default, threshold)
     if known_length:
-        by_length = with_known_length(recognizer.model, grammar or "digits", threshold)
-    utterances, problems = survey_corpus(*manifests)
+        recognizer_for = with_known_length(recognizer_for, names[0])
+    own = sum(utterance.grammar is not None for utterance in utterances)
+    if own and (grammar or lm):
+        option = "--lm" if lm else "--grammar"
+        log.warning("%s is not used for the %d rows that name their own grammar", option, own)
     for problem in problems:
         complain(problem)
     with cluster(scheduler):
-        tested = trials.evaluate(utterances, by_length or (lambda _: recognizer.engine))
+        tested = trials.evaluate(utterances, recognizer_for)
     for problem in tested.problems:
         complain(problem)
     if not tested.trials:
         raise typer.Exit(1)
 
-    summary = tested.summary()
-    if recognizer.ngram:
-        sentences = [trial.utterance.words for trial in tested.trials]
-        summary["perplexity"], summary["unknown_words"] = recognizer.ngram.perplexity(sentences)
-    summary["accents"] = {name: part.summary() for name, part in tested.by_accent().items()}
+    wanted = MAX_ERROR if max_error is None else max_error
+    summary = presentation.figures(tested, default.threshold, wanted)
+    transcribed = [trial for trial in tested.trials if trial.utterance.is_transcribed]
+    if default.ngram and transcribed:
+        sentences = [trial.utterance.words for trial in transcribed]
+        summary["perplexity"], summary["unknown_words"] = default.ngram.perplexity(sentences)
+    overview = presentation.overview(summary)
     if as_json:
         print_json(summary)
     else:
-        print_table(_table(summary))
-        print(*_remarks(summary), sep="\n")
+        print_parts(overview)
     if report:
-        parts: list[str | Table | Plot] = [_table(summary), *_remarks(summary)]
-        parts += [_plot(summary), _mistakes(tested)]
-        write_report(report, f"Brogue's errors with the model {Path(model).name}", parts)
+        heard_with = [str(lm)] if lm else names
+        heard_with = ["each row's own"] * bool(own) + heard_with * (own < len(utterances))
+        facts = {
+            "test": some(manifests, 20),
+            "model": model,
+            "grammar": some(heard_with) + ", told each length" * known_length,
+            "threshold": f"{default.threshold:g}",
+        }
+        if left_out := problems + tested.problems:
+            facts["left out"] = f"{len(left_out)}: {some(left_out, 3)}"
+        parts = [*overview, *presentation.details(tested, summary)]
+        write_report(report, "Recognition errors", parts, facts, presentation.TERMS)
     if trn:
-        _write_trn(trn, tested)
+        _write_trn(trn, transcribed)
     if problems or tested.problems:
         raise typer.Exit(1)
 
 
-def _groups(summary: dict[str, Any]) -> dict[str, dict[str, Any]]:
-    return {"all": summary, **(summary["accents"] if len(summary["accents"]) > 1 else {})}
-
-
-def _table(summary: dict[str, Any]) -> Table:
-    def with_interval(group: dict[str, Any], name: str) -> str:
-        return "{:.1f} ({:.1f}–{:.1f})".format(group[name], *group[f"{name}_interval"])
-
-    rows = [
-        [
-            accent,
-            str(group["strings"]),
-            with_interval(group, "string_error"),
-            with_interval(group, "word_error"),
-            "{substitutions}/{deletions}/{insertions}".format(**group),
-            "" if group["digit_error"] is None else f"{group['digit_error']:.1f}",
-            f"{group['refused']:.1f}",
-        ]
-        for accent, group in _groups(summary).items()
-    ]
-    columns = ["accent", "clips", "strings", "words", "sub/del/ins", "digits", "refused"]
-    return Table("Percent wrong (95% interval)", columns, rows)
-
-
-def _remarks(summary: dict[str, Any]) -> list[str]:
-    """What a table of errors does not show."""
-    remarks = []
-    if summary["refused"] and summary["wrong_when_accepted"] is not None:
-        remarks.append("{wrong_when_accepted:.1f}% of the answers that were accepted are wrong.")
-    if summary["outside_grammar"]:
-        remarks.append(
-            "Clips outside the grammar: {outside_grammar}, of which {false_accepts:.1f}% were "
-            "accepted. Refusing one counts as a right string."
-        )
-    if "perplexity" in summary:
-        remarks.append("Perplexity {perplexity:.1f}, with {unknown_words:.1f}% unknown words.")
-    remarks.append("{audio_seconds:.0f} s of audio at {times_real_time:.0f}× real time on a core.")
-    return [remark.format(**summary) for remark in remarks]
-
-
-def _plot(summary: dict[str, Any]) -> Plot:
-    groups = _groups(summary)
-    figure = new_figure(height=1 + 0.35 * len(groups))
-    axes = figure.subplots()
-    for row, group in enumerate(groups.values()):
-        axes.plot(group["string_error_interval"], [row, row], color="tab:blue")
-        axes.plot(group["string_error"], row, "o", color="tab:blue")
-    axes.set_yticks(range(len(groups)), list(groups), parse_math=False)
-    axes.set(xlabel="string error, %", xlim=(0, None), ylim=(len(groups) - 0.5, -0.5))
-    return Plot("String error by accent, with 95% intervals", figure)
-
-
-def _mistakes(tested: Evaluation) -> Table:
-    rows = [
-        [
-            trial.utterance.id,
-            " ".join(trial.utterance.words),
-            trial.result.text or f"({trial.result.status})",
-            f"{trial.result.confidence:.2f}",
-        ]
-        for trial in tested.trials
-        if not trial.is_right
-    ]
-    title = f"Mistakes ({min(len(rows), MAX_MISTAKES)} of {len(rows)})"
-    return Table(title, ["clip", "said", "heard", "confidence"], rows[:MAX_MISTAKES])
-
-
-def _write_trn(folder: Path, tested: Evaluation) -> None:
-    utterances = [trial.utterance for trial in tested.trials]
+def _write_trn(folder: Path, tested: Sequence[Trial]) -> None:
+    utterances = [trial.utterance for trial in tested]
     # sclite takes what comes before the first hyphen or underscore as the speaker.
     ids = [re.sub(r"[\W_]", "", one.speaker) + f"-{one.id}" for one in utterances]
-    write_trn(folder / "ref.trn", ids, [one.words for one in utterances])
-    write_trn(folder / "hyp.trn", ids, [trial.result.text for trial in tested.trials])
+    write_trn(folder / TRN_NAMES[0], ids, [one.words for one in utterances])
+    write_trn(folder / TRN_NAMES[1], ids, [trial.result.text for trial in tested])

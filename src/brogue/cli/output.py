@@ -6,6 +6,7 @@ File names, transcripts and models are users' text, so all of it is made `printa
 import json
 import logging
 import sys
+from collections.abc import Iterable
 
 from brogue.evaluation.report import Table, printable
 from brogue.recognition.result import Result
@@ -51,9 +52,19 @@ def print_table(table: Table) -> None:
     def text(cell: object) -> Text:
         return Text(printable(cell))
 
-    drawn = RichTable(title=text(table.title), title_justify="left", box=box.SIMPLE_HEAD)
+    drawn = RichTable(box=box.SIMPLE_HEAD, collapse_padding=True)
     for number, name in enumerate(table.columns):
-        drawn.add_column(text(name), justify="right" if number else "left", overflow="fold")
+        side = "left" if number < table.text_columns else "right"
+        drawn.add_column(text(name), justify=side, overflow="fold")  # type: ignore[arg-type]
     for row in table.rows:
         drawn.add_row(*map(text, row))
+    print_line(table.title)
     Console(width=None if sys.stdout.isatty() else 200).print(drawn)
+    if table.note:
+        print_line(table.note)
+        print()
+
+
+def print_parts(parts: Iterable[Table | str]) -> None:
+    for part in parts:
+        print_table(part) if isinstance(part, Table) else print_line(part)

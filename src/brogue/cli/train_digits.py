@@ -5,6 +5,9 @@ from typing import Annotated
 from typer import Option
 
 from brogue.cli import options
+from brogue.cli.inputs import files_read
+from brogue.util.files import check_output
+from brogue.util.kinds import Kind
 from brogue.util.parallel import cluster
 
 Epochs = Annotated[int, Option(min=0, help="Of MCE training. 0 stops at maximum likelihood.")]
@@ -27,6 +30,7 @@ def train_digits(
     from brogue.train.workspace import workspace_for
 
     utterances = read_corpus(*manifests)
+    check_output(out, Kind.MODEL, files_read(*manifests, corpus=utterances))
     settings = digits.Settings(epochs=epochs, perceptual=plp)
     with cluster(scheduler), workspace_for(out) as workspace:
         model = digits.train_digits(

@@ -6,9 +6,12 @@ from typer import Option
 
 from brogue.acoustic.features.logmel import RATE
 from brogue.cli import options
+from brogue.cli.inputs import files_read
 from brogue.errors import BrogueError, needs_extra
 from brogue.lexicon import Lexicon, read_lexicon
 from brogue.model import load_model
+from brogue.util.files import check_output
+from brogue.util.kinds import Kind
 from brogue.util.parallel import cluster
 
 CHECK_SHARE = 0.05  # of the speakers, kept out to calibrate confidence on
@@ -31,12 +34,13 @@ def train_neural(
     from brogue.train.estimate.verification import fitting
     from brogue.train.workspace import workspace_for
 
-    with needs_extra("neural", "training a network"):
-        from brogue.train.neural import trainer
-        from brogue.train.neural.examples import Source
     if sample_rate != RATE:
         raise BrogueError(f"a neural model listens at {RATE} Hz: leave out --sample-rate")
     corpus = read_corpus(*manifests)
+    check_output(out, Kind.MODEL, files_read(lexicon, *manifests, corpus=corpus))
+    with needs_extra("neural", "training a network"):
+        from brogue.train.neural import trainer
+        from brogue.train.neural.examples import Source
     words = read_lexicon(lexicon) if lexicon else Lexicon(english=True)
     with cluster(scheduler), workspace_for(out) as workspace:
         if lexicon is None:  # there is a model of English to check the transcripts with

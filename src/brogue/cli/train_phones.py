@@ -5,7 +5,10 @@ from typing import Annotated
 from typer import Option
 
 from brogue.cli import options
+from brogue.cli.inputs import files_read
 from brogue.lexicon import read_lexicon
+from brogue.util.files import check_output
+from brogue.util.kinds import Kind
 from brogue.util.parallel import cluster
 
 BY_DATA = "to suit the data"
@@ -32,6 +35,7 @@ def train_phones(
     from brogue.train.workspace import workspace_for
 
     utterances = read_corpus(*manifests)
+    check_output(out, Kind.MODEL, files_read(lexicon, *manifests, corpus=utterances))
     words = read_lexicon(lexicon) if lexicon else None
     settings = phones.Settings(states, gaussians)
     with cluster(scheduler), workspace_for(out) as workspace:

@@ -12,6 +12,7 @@ from rapidfuzz.distance import Levenshtein
 
 from brogue.lexicon.numbers import DIGIT_WORDS, TEENS, TENS
 from brogue.util.files import replacing
+from brogue.util.kinds import Kind
 
 Z_95 = 1.959963984540054
 BOOTSTRAP_DRAWS = 2_000
@@ -92,6 +93,11 @@ def capped_error(rows: Sequence[Errors]) -> float:
     return _percent(capped_edits, sum(row.tokens for row in rows))
 
 
+def rate(flags: Sequence[bool] | np.ndarray) -> float | None:
+    """The percentage that are true, or None of none."""
+    return 100 * int(np.count_nonzero(flags)) / len(flags) if len(flags) else None
+
+
 def wilson_interval(wrong: int, total: int) -> tuple[float, float]:
     """The 95% Wilson score interval of a proportion, in percent."""
     middle = wrong + Z_95**2 / 2
@@ -103,7 +109,10 @@ def wilson_interval(wrong: int, total: int) -> tuple[float, float]:
 
 
 def token_error_interval(rows: Sequence[Errors]) -> tuple[float, float]:
-    """The 95% bootstrap interval of token error in percent, resampling whole strings."""
+    """The 95% bootstrap interval of token error in percent, resampling whole strings.
+
+    Where every draw is the same, as with no errors, it is Wilson's interval over the tokens.
+    """
     if not rows:
         return 0.0, 100.0
     # Drawing how often each kind of row recurs is the same as drawing rows, and far cheaper.
@@ -115,7 +124,11 @@ def token_error_interval(rows: Sequence[Errors]) -> tuple[float, float]:
     )
     edits, tokens = np.concatenate(list(draws)).T
     low, high = np.percentile(100 * edits / np.maximum(tokens, 1), [2.5, 97.5])
-    return float(low), float(high)
+    if low < high:
+        return float(low), float(high)
+    total = sum(rows, Errors())
+    low, high = wilson_interval(min(total.edits, total.tokens), total.tokens)
+    return low, max(high, total.token_error)
 
 
 def paired_p_value(rows_a: Sequence[Errors], rows_b: Sequence[Errors]) -> float:
@@ -139,7 +152,7 @@ def write_trn(
     """Write transcripts, each a text or a list of words, in sclite's trn format."""
     texts = (words if isinstance(words, str) else " ".join(words) for words in transcripts)
     lines = [f"{text} ({name})\n" for name, text in zip(ids, texts, strict=True)]
-    with replacing(Path(path)) as unfinished:
+    with replacing(Path(path), Kind.TRN) as unfinished:
         unfinished.write_text("".join(lines), encoding="utf-8")
 
 

@@ -12,7 +12,6 @@ from brogue.errors import BrogueError
 from brogue.evaluation.trials import Trial, evaluate
 from brogue.language.english import ENGLISH
 from brogue.lexicon.numbers import STRING_WORDS
-from brogue.recognition.engine import Engine
 from brogue.recognition.recognizer import Recognizer
 from brogue.studies.accents.systems import System, Systems, by_accent, train_systems
 from brogue.train.digits import Settings
@@ -84,11 +83,11 @@ def _trials(
     system: System, test: Sequence[Utterance], grammar: str, knows_length: bool = True
 ) -> list[Trial]:
     @cache
-    def engine(length: int | None) -> Engine:
+    def recognizer(length: int | None) -> Recognizer:
         name = f"{grammar}?length={length}" if length else grammar
-        return Recognizer(system, name, threshold=0).engine
+        return Recognizer(system, name, threshold=0)
 
-    tested = evaluate(test, lambda one: engine(_length(one, grammar) if knows_length else None))
+    tested = evaluate(test, lambda one: recognizer(_length(one, grammar) if knows_length else None))
     if tested.problems:
         raise BrogueError(tested.problems[0])
     return tested.trials

@@ -12,7 +12,8 @@ from brogue.acoustic.mixtures import Mixtures
 from brogue.corpus import Utterance, vocabulary_of
 from brogue.corpus.names import UniqueNames, safe_name
 from brogue.errors import BrogueError, some
-from brogue.model import Ensemble, Model
+from brogue.model import Model
+from brogue.studies.accents.ensemble import Ensemble
 from brogue.studies.accents.merging import multi_transitional, with_borrowed_words
 from brogue.train.digits import Settings
 from brogue.train.digits.front_end import fit_front_end
@@ -53,13 +54,20 @@ class Systems:
         }
 
     def save(self, folder: Path) -> dict[str, Path]:
-        """Write a model file for each system."""
-        names, paths = UniqueNames(), {}
+        paths = system_paths(self.by_accent, folder)
         for name, system in self.named().items():
-            stem = names.claim(safe_name(name.replace("/", "-").replace(" ", "-").lower()))
-            paths[name] = folder / f"{stem}.brogue"
             system.save(paths[name])
         return paths
+
+
+def system_paths(accents: Iterable[str], folder: Path) -> dict[str, Path]:
+    """The model file of each system, by its name."""
+    names = [*(f"{accent} only" for accent in accents), "parallel", "classifier", "MULTI", "UNIV"]
+    stems, dashes = UniqueNames(), str.maketrans("/ ", "--")
+    return {
+        name: folder / f"{stems.claim(safe_name(name.translate(dashes).lower()))}.brogue"
+        for name in names
+    }
 
 
 def train_systems(

@@ -1,6 +1,6 @@
 """Plots of polyphone usage and coverage, and drawings of context trees."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from brogue.acoustic.hmm.context import PLACE, SLOT_NAMES
 from brogue.acoustic.hmm.tree import Branch, ContextTree, Node, Question, leaves
 from brogue.errors import BrogueError, some
-from brogue.evaluation.report import Plot, new_figure
+from brogue.evaluation.report import Plot, label, new_figure
 from brogue.studies.polyphones.coverage import Coverage, Usage
 
 if TYPE_CHECKING:
@@ -18,17 +18,17 @@ SHOWN_POLYPHONES = 300
 Route = tuple[Question | bool, ...]  # questions and their answers from the root, then a question
 
 
-def usage_plot(usages: Mapping[str, Usage]) -> Plot:
+def usage_plot(usages: Sequence[tuple[str, Usage]]) -> Plot:
     """Every set on the same polyphones: the commonest of the first set."""
-    first = next(iter(usages))
-    commonest = [polyphone for polyphone, _ in usages[first].most_common(SHOWN_POLYPHONES)]
+    first, ranking = usages[0]
+    commonest = [polyphone for polyphone, _ in ranking.most_common(SHOWN_POLYPHONES)]
     figure = new_figure(height=0.6 + 1.2 * len(usages))
     rows = figure.subplots(len(usages), sharex=True, squeeze=False)[:, 0]
-    for axes, (name, usage) in zip(rows, usages.items(), strict=True):
+    for axes, (name, usage) in zip(rows, usages, strict=True):
         counts = np.array([usage[polyphone] for polyphone in commonest])
         axes.stairs(counts / max(counts.max(), 1), fill=True)
-        axes.set_title(name, loc="left", fontsize=10, parse_math=False)
-    rows[-1].set_xlabel(f"polyphones, by their rank in {first}", parse_math=False)
+        axes.set_title(label(name), loc="left", fontsize=10)
+    rows[-1].set_xlabel(f"polyphones, by their rank in {label(first)}")
     figure.supylabel("relative frequency", fontsize=10)
     return Plot("Polyphone usage", figure)
 
@@ -41,7 +41,7 @@ def coverage_plot(sets: Mapping[str, Mapping[str, Coverage]]) -> Plot:
         widths = [ways[way].coverage for ways in sets.values()]
         bars = axes.barh(np.arange(len(sets)) + 0.4 * number - 0.2, widths, 0.38, label=way)
         axes.bar_label(bars, fmt="%.1f", padding=3)
-    axes.set_yticks(range(len(sets)), list(sets), parse_math=False)
+    axes.set_yticks(range(len(sets)), [*map(label, sets)])
     axes.set(xlabel="distinct polyphones that training also had, %", xlim=(0, 108))
     axes.invert_yaxis()
     figure.legend(loc="outside upper right", ncols=2, frameon=False)
@@ -95,6 +95,6 @@ def _draw(axes: Axes, node: Node, route: Route, top: int, shared: set[Route], ne
     row = (yes + no) / 2
     axes.plot([column - 0.3, column + 0.5], [row, row], color=colour, linewidth=0.8)
     where = "" if question.slot == PLACE else f"{SLOT_NAMES[question.slot]} "
-    label = f"{where}{question.name}?"
-    axes.text(column + 0.45, row, label, color=colour, size=7, ha="right", va="bottom")
+    asked = label(f"{where}{question.name}?")
+    axes.text(column + 0.45, row, asked, color=colour, size=7, ha="right", va="bottom")
     return row
