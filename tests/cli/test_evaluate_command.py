@@ -103,6 +103,7 @@ def test_the_sweep_agrees_with_a_run_at_each_threshold(corpus):
     manifest = corpus(*CLIPS[:4], (quiet(1), "", None))
     strict, usual = (figures(manifest, "--threshold", one) for one in (1, 0.5))
     assert strict["refusals"] == {"unsure": 4, "no_speech": 1}
+    assert strict["refusals_of_answers"] == {"unsure": 4}
     assert (strict["false_rejects"], usual["false_rejects"]) == (100, 0)
     (point,) = [point for point in strict["thresholds"] if point["threshold"] == 0.5]
     assert point in usual["thresholds"]

@@ -35,11 +35,11 @@ log = logging.getLogger(__name__)
 class Adaptation:
     """Errors are those on the held-out clips, by models that had not learnt from them."""
 
-    model: Model | None  # None if nothing that was tried beat the original
+    model: Model | None  #: None if nothing that was tried beat the original
     before: Errors
-    after: Mapping[str, Errors]  # for each method and setting
+    after: Mapping[str, Errors]  #: For each method and setting
     held_out: Sequence[Utterance]
-    left_out: Sequence[Utterance]  # for unknown words, or a transcript that does not fit
+    left_out: Sequence[Utterance]  #: For unknown words, or a transcript that does not fit
 
     @property
     def best(self) -> str:

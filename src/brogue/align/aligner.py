@@ -22,14 +22,18 @@ LOST_SECONDS = 12  # a shorter stretch is not worth the second search
 
 @dataclass(frozen=True)
 class Aligned:
+    """An utterance with the times of its words and phones."""
+
     utterance: Utterance
-    words: list[Interval]  # in seconds from the start of the audio file
+    words: list[Interval]  #: In seconds from the start of the audio file
     phones: list[Interval]
-    complaint: str | None = None  # about stretches in which the transcript does not fit
+    complaint: str | None = None  #: About stretches in which the transcript does not fit
 
 
 @dataclass(frozen=True)
 class Failure:
+    """An utterance that could not be aligned, and why."""
+
     utterance: Utterance
     complaint: str
 
@@ -37,7 +41,7 @@ class Failure:
 def align_corpus(
     model: Model, utterances: Sequence[Utterance], *, force: bool = False
 ) -> Iterator[Aligned | Failure]:
-    """In the utterances' order. A transcript that fits badly is a `Failure`, unless `force`."""
+    """Align each utterance in turn. A transcript that fits badly is a `Failure`, unless `force`."""
     batches = shards(utterances, BATCH_SECONDS)
     for outcomes in each(partial(_align_batch, model, force), batches, label="Aligning"):
         yield from outcomes

@@ -12,7 +12,9 @@ MIN_PHONE_SECONDS = 0.005  # seconds
 
 
 class Interval(NamedTuple):
-    start: float  # in seconds
+    """A word or phone, with its times in seconds."""
+
+    start: float
     end: float
     label: str
 

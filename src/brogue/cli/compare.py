@@ -74,7 +74,7 @@ def compare(
         facts = {
             "training": some(train, 20),
             "test": some(test, 20),
-            "models": f"whole words at {sample_rate} Hz, {epochs} epochs of MCE"
+            "models": f"whole words at {sample_rate} Hz, with --epochs {epochs}"
             + f", in {out}" * bool(out),
         }
         presentation.write_comparison(report, summary, facts)

@@ -16,7 +16,7 @@ MAX_MISTAKES = 200  # listed in a report
 ZEROS = dict.fromkeys(("oh", "o", "nought"), "zero")
 
 REASONS = {
-    "no_speech": "nobody spoke",
+    "no_speech": "silence or noise",
     "outside_grammar": "speech that is no answer",
     "too_short": "only the start of an answer",
     "too_long": "more than an answer",
@@ -109,10 +109,11 @@ def _error_table(summary: Figures, kind: str) -> Table:
 
 def _refusal_table(summary: Figures) -> Table:
     rows = [
-        [reason, REASONS[reason], str(count), percent(100 * count / summary["strings"])]
+        [reason, REASONS[reason], str(count), str(summary["refusals_of_answers"].get(reason, 0))]
         for reason, count in summary["refusals"].items()
     ]
-    return Table("Refusals by reason", ["reason", "heard", "clips", "%"], rows, text_columns=2)
+    columns = ["reason", "taken for", "clips", "that held an answer"]
+    return Table("Refusals by reason", columns, rows, text_columns=2)
 
 
 def _threshold_table(summary: Figures) -> Table:

@@ -43,7 +43,10 @@ def expected_answer(recognizer: Recognizer, utterance: Utterance) -> Answer:
 
 
 def by_row(default: Recognizer, threshold: float) -> RecognizerFor:
-    """A row's own grammar, which may name one of the default's. Each is compiled once."""
+    """For `evaluate`: `default`, or its model with a row's own grammar, which is compiled once.
+
+    A row may also give the name of one of the default's `grammars`.
+    """
 
     @cache
     def built(grammar: str | Path | tuple[str, ...]) -> Recognizer | BrogueError:

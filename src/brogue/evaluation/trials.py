@@ -102,9 +102,8 @@ class Evaluation:
             "insertions": total.insertions,
             "digit_error": metrics.capped_error(digits) if is_of_digits else None,
             "refused": rate([not trial.is_accepted for trial in trials]),
-            "refusals": dict(
-                Counter(one.result.reason for one in trials if not one.is_accepted).most_common()
-            ),
+            "refusals": _reasons(trials),
+            "refusals_of_answers": _reasons([one for one in trials if one.expected is not None]),
             "wrong_when_accepted": rate([not one.is_right for one in trials if one.is_accepted]),
             "false_rejects": rate([not one.is_accepted for one in trials if one.is_heard_right]),
             "outside_grammar": len(outside),
@@ -171,6 +170,10 @@ def _trial(recognizer: Recognizer, utterance: Utterance) -> Trial | str:
         lenient.threshold = MIN_THRESHOLD
         refused = lenient.hear(utterance.blocks(recognizer.sample_rate)).result
     return Trial(utterance, result, expected, seconds, arcs, refused)
+
+
+def _reasons(trials: Sequence[Trial]) -> dict[str | None, int]:
+    return dict(Counter(one.result.reason for one in trials if not one.is_accepted).most_common())
 
 
 def _grammar_name(utterance: Utterance) -> str | None:

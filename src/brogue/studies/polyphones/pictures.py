@@ -27,6 +27,7 @@ def usage_plot(usages: Sequence[tuple[str, Usage]]) -> Plot:
     for axes, (name, usage) in zip(rows, usages, strict=True):
         counts = np.array([usage[polyphone] for polyphone in commonest])
         axes.stairs(counts / max(counts.max(), 1), fill=True)
+        axes.set_ylim(0, 1.05)
         axes.set_title(label(name), loc="left", fontsize=10)
     rows[-1].set_xlabel(f"polyphones, by their rank in {label(first)}")
     figure.supylabel("relative frequency", fontsize=10)
