@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 import typer
 
+import brogue
 from brogue import BrogueError
 from brogue.cli import app
 from brogue.cli.output import complain
@@ -60,6 +61,13 @@ def test_links_lead_somewhere(page):
         target = page.parent / name if name else page
         assert target.exists(), name
         assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
+
+
+def test_the_index_lists_every_page_and_the_reference_every_public_name():
+    listed = {name for name, _ in LINK.findall(prose(ROOT / "docs/index.md"))}
+    assert {page.name for page in ROOT.glob("docs/*.md")} - listed == {"index.md"}
+    reference = re.findall(r":: brogue\.(\w+)$", (ROOT / "docs/api.rst").read_text(), re.M)
+    assert set(brogue.__all__) <= set(reference)
 
 
 @every_page
