@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from brogue import BrogueError
-from brogue.lexicon import Lexicon, Pronunciation, cmudict, g2p, read_lexicon
+from brogue.lexicon import Lexicon, Pronunciation, cmudict, read_lexicon
 from brogue.lexicon.classes import ARPABET
 
 ENGLISH = Lexicon(english=True)
@@ -118,14 +118,20 @@ def test_entries_overrule_english_and_english_fills_the_gaps():
     assert found == [["T R IY"], ["Z IH R OW", "Z IY R OW"], ["N AO T"]]
 
 
-@pytest.mark.skipif(not g2p.is_installed(), reason="needs the g2p extra")
 def test_a_word_that_cmudict_lacks_is_guessed():
     assert ways(ENGLISH, "blimfish") == ["B L IH M F IH SH"]
-    assert set(g2p.guess("nguyễn")) <= ARPABET
-    assert "नमस्ते" not in ENGLISH
+    assert ways(ENGLISH, "xkcd") == ["EH K S K EY S IY D IY"]
+    assert ways(ENGLISH, "łukašek") == ways(ENGLISH, "lukashek") != []
+    assert set(ENGLISH.pronunciations("nguyễn")[0].phones) <= ARPABET
+    assert ENGLISH.guessed(["fish", "blimfish", "नमस्ते"]) == ["blimfish"]
 
 
-def test_unknown_words_are_counted_and_named(monkeypatch):
-    monkeypatch.setattr(g2p, "is_installed", lambda: False)
-    with pytest.raises(BrogueError, match=r"2 words have .*\(zorbly, quux'z\).*\[g2p\] extra"):
-        ENGLISH.resolved(["one"]).require(["zorbly", "one", "quux'z", "zorbly"])
+def test_unknown_words_are_counted_and_named():
+    with pytest.raises(BrogueError, match=r"2 words have .*\(नमस्ते, да\).*English letters"):
+        ENGLISH.resolved(["one"]).require(["नमस्ते", "one", "да", "नमस्ते"])
+
+
+def test_each_word_has_its_share_of_an_entry_of_several():
+    entries = {"new orleans": (Pronunciation(tuple("N Y UW AO L IH N Z".split())),)}
+    assert ways(Lexicon(entries, english=True), "orleans")[-1] == "AO L IH N Z"
+    assert "new" in Lexicon(entries)

@@ -9,7 +9,19 @@ from itertools import pairwise
 import numpy as np
 
 # Words that callers say and the dictionary lacks.
-ADDITIONS = {"nought": "N AO1 T", "erm": "ER1 M"}
+ADDITIONS = {
+    "nought": "N AO1 T",
+    "erm": "ER1 M",
+    "haitch": "HH EY1 CH",
+    "lakh": "L AA1 K",
+    "lakhs": "L AA1 K S",
+    "crore": "K R AO1 R",
+    "crores": "K R AO1 R Z",
+    "paise": "P AY1 S EY0",
+    "paisa": "P AY1 S AA0",
+    "fiver": "F AY1 V ER0",
+    "tenner": "T EH1 N ER0",
+}
 LINES_IN_BLOCK = 32
 
 

@@ -8,6 +8,8 @@ from brogue.errors import BrogueError, some
 from brogue.lexicon.numbers import DIGIT_NAMES
 
 APOSTROPHES = re.compile("[’‘ʼ`´]")
+# Letters that are more than a plain one with an accent.
+UNUSUAL = dict(zip("ßæœøłđðþıħ", "ss ae oe o l d th th i h".split(), strict=True))
 JOINERS = "\u200c\u200d"  # part of the spelling in Persian and in Indian scripts
 # "3.5", "1,000", "9:30", "1/2", "$5" and "5%" are not said digit by digit.
 QUANTITY = re.compile(r"[$£€¥₹] ?\d[\d.,]*|\d+(?:[.,:/]\d+)+|(?<!\w)(?<![.)])[-.]\d+|\d+ ?[%€°]")
@@ -16,6 +18,14 @@ QUANTITY = re.compile(r"[$£€¥₹] ?\d[\d.,]*|\d+(?:[.,:/]\d+)+|(?<!\w)(?<![.
 def folded(text: str) -> str:
     """One spelling for text that differs only in case, apostrophes or Unicode form."""
     return unicodedata.normalize("NFC", APOSTROPHES.sub("'", text).lower())
+
+
+def unaccented(text: str) -> str:
+    """Lower-case text in plain letters, as far as it is Latin."""
+    if text.isascii():
+        return text
+    parted = unicodedata.normalize("NFKD", text)
+    return "".join(UNUSUAL.get(sign, sign) for sign in parted if not unicodedata.combining(sign))
 
 
 def words_of(text: str) -> list[str]:
