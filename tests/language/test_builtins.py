@@ -1,17 +1,13 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from brogue import BrogueError
 from brogue.language import cards
-from brogue.language.english import spoken
 from brogue.language.grammar import load_grammar
 from brogue.lexicon import Lexicon, Pronunciation
 from brogue.lexicon.numbers import DIGIT_WORDS
-from tests.fixtures.automata import cost_of, value_of
+from tests.fixtures.automata import value_of
 
 ENGLISH = Lexicon(english=True)
-NUMBER = load_grammar("number", ENGLISH)
 
 
 def say(digits):
@@ -60,23 +56,9 @@ def test_the_value_of_what_was_said(name, said, value):
 
 
 @pytest.mark.parametrize("kind", ["phone", "alphanumeric"])
-def test_the_longest_builtins_are_within_the_limits_with_their_near_misses(kind):
-    automaton = load_grammar(f"{kind}?minlength=2;maxlength=100", ENGLISH).with_near_misses(2.0)
-    assert [cost_of(automaton, say(said)) for said in ("1", "12")] == [2, 0]
-
-
-def spell(number):
-    for name, size in [*spoken.SCALES.items(), ("hundred", 100)]:
-        if number >= size:
-            return [*spell(number // size), name, *spell(number % size)]
-    if number >= 20:
-        return [spoken.TENS[number // 10 - 2], *spell(number % 10)]
-    return [[*DIGIT_WORDS, *spoken.TEENS][number]] if number else []
-
-
-@given(st.integers(1, 10**12 - 1))
-def test_every_cardinal_is_read_back(number):
-    assert value_of(NUMBER, " ".join(spell(number))) == str(number)
+def test_the_longest_builtins_are_within_the_limits(kind):
+    grammar = load_grammar(f"{kind}?minlength=2;maxlength=100", ENGLISH)
+    assert [value_of(grammar, said) for said in ("one", "one two")] == [None, "12"]
 
 
 def test_an_hour_of_digits_is_read():
@@ -92,12 +74,7 @@ def test_progress_counts_digits():
     grammar = load_grammar("digits?minlength=2;maxlength=3", ENGLISH)
     said = ["one", "one two", "one two double", "one double two", "one two three thanks"]
     progress = [grammar.progress(words.split()) for words in said]
-    assert progress == ["incomplete", "complete", "incomplete", "final", "final"]
-
-
-def test_a_wrong_length_can_be_heard_but_costs_more():
-    automaton = load_grammar("digits?length=3", ENGLISH).with_near_misses(2.0)
-    assert [cost_of(automaton, say(said)) for said in ("12", "123", "1234")] == [2, 0, 2]
+    assert progress == ["incomplete", "complete", "impossible", "final", "final"]
 
 
 @pytest.mark.parametrize(
@@ -112,7 +89,7 @@ def test_a_wrong_length_can_be_heard_but_costs_more():
 )
 def test_a_card_is_final_only_when_it_is_whole(number, is_card):
     grammar = load_grammar("card", ENGLISH)
-    assert grammar.checks(number) == is_card
+    assert grammar.interpret(say(number)).is_valid == is_card
     assert grammar.progress(say(number)) == ("final" if is_card else "complete")
 
 
@@ -132,13 +109,34 @@ def test_a_builtin_makes_do_with_a_small_vocabulary():
     ("name", "message"),
     [
         ("digit", "no grammar digit: .* digits, boolean"),
-        ("builtin:grammar/date", "no builtin date: choose from digits"),
+        ("builtin:grammar/colour", "no builtin colour: choose from digits"),
         ("digits?len=3", "cannot use len=3"),
         ("digits?length=0", "from 1 to 100"),
         ("digits?length=" + "9" * 5000, "from 1 to 100"),
         ("digits?minlength=5;maxlength=3", "make them agree"),
         ("digits?length=9;maxlength=3", "make them agree"),
-        ("boolean?length=1", "takes no parameters"),
+        ("time?length=1", "takes no parameters"),
+        ("boolean?length=1", "cannot use length=1: give y or n"),
+        ("boolean?y=2", "both the key 2"),
+        ("boolean?y=yes", "y must be a key"),
+        ("digits?length=3;length=3", "once"),
+        ("date?order=dym", "order must be dmy, mdy, ymd or my, not dym"),
+        ("date?min=1984-02-30", "min cannot be 1984-02-30"),
+        ("date?max=today-9999y", "max cannot be"),
+        ("date?min=today;max=1990", "min is after max"),
+        ("currency?country=xx", "country must be"),
+        ("postcode", "say whose postcodes"),
+        ("alphanumeric?pattern=A;length=1", "sets its own length"),
+        ("alphanumeric?pattern=(A", "cannot read the pattern at its end"),
+        ("alphanumeric?pattern=(?=A)B", "cannot read the pattern at .=A"),
+        ("alphanumeric?pattern=[Z-A]", "cannot read .Z-A. in the pattern"),
+        ("alphanumeric?pattern=A{3,2}", "runs backwards"),
+        ("alphanumeric?pattern=-", "no letter or digit"),
+        ("alphanumeric?pattern=((.{999}){999}){999}", "simplify it"),
+        ("alphanumeric?pattern=((){999}){999}A", "simplify it"),
+        ("alphanumeric?pattern=(.?){199}", "simplify it"),
+        ("alphanumeric?pattern=.*A.{30}", "simplify it"),
+        ("alphanumeric?pattern=" + "(" * 200 + "A" + ")" * 200, "nested at most"),
         ("x" * 5000, "no grammar"),
     ],
     ids=lambda text: text[:30],

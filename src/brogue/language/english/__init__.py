@@ -3,8 +3,11 @@
 import re
 
 from brogue.language.base import PREFIX, Language, kind_of
-from brogue.language.english import builtins, spoken, written
+from brogue.language.english import builtins, digits, fillers, written
+from brogue.language.english.builtins import spelled
 from brogue.lexicon import Lexicon
+
+__all__ = ["ENGLISH", "English", "spelled"]
 
 
 class English(Language):
@@ -12,8 +15,10 @@ class English(Language):
     lexicon = Lexicon(english=True)
     builtin = staticmethod(builtins.builtin)
     builtins = tuple(builtins.BUILTINS)
+    spelled = staticmethod(spelled)
+    corrections = fillers.CORRECTIONS
     said = staticmethod(written.said)
-    digits_of = staticmethod(spoken.digits_of)
+    digits_of = staticmethod(digits.digits_of)
 
     def has_tag(self, tag: str) -> bool:
         return re.split("[-_]", tag.strip().lower())[0] in ("en", "eng")

@@ -1,14 +1,16 @@
-"""The builtin grammars, named and given lengths as in VoiceXML."""
+"""The builtin grammars, with their names, parameters and keys as in VoiceXML."""
 
-import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
-from brogue.language import cards
+from brogue.language import cards, keypad
 from brogue.language.base import Builtin, kind_of
-from brogue.language.english import spoken
+from brogue.language.calendar import DateRange
+from brogue.language.english import boolean, dates, letters, money, numbers, spelling, times
+from brogue.language.english.digits import RARE_COST, digit_groups, digits
 from brogue.language.english.fillers import OPENERS, hesitations, with_fillers
 from brogue.language.expansion import (
-    Counted,
     Expansion,
     GrammarError,
     Phrase,
@@ -19,108 +21,155 @@ from brogue.language.expansion import (
     optional,
     series,
 )
+from brogue.language.parameters import (
+    LENGTHS,
+    MAX_LENGTH,
+    Lengths,
+    Parameters,
+    chosen,
+    read_parameters,
+)
+from brogue.language.patterns import POSTCODES, Pattern
 from brogue.lexicon import Lexicon
 
-LONGEST = 100
-WITH_LENGTHS = ("digits", "phone", "alphanumeric", "card", "words")
-YES = "yes, yeah, yep, yup, sure, okay, correct, true, that's right, that's correct, it is, i do"
-NO = "no, nope, nah, incorrect, wrong, false, that's wrong, that's not right, it's not, i don't"
-
-
-class Lengths(NamedTuple):
-    least: int | None = None
-    most: int | None = None
-
-    def counted(self, ways: list[Symbols], least: int = 1, most: int | None = None) -> Counted:
-        """`least` and `most` hold where the user set no limit against them."""
-        if self.least:
-            least, most = self.least, most if most and most >= self.least else None
-        if self.most:
-            least, most = min(least, self.most), self.most
-        return Counted(tuple(ways), least, most)
+# "Okay", "yes" and "so" would swallow O K, S and O.
+LETTER_OPENERS = "it's, it is, that's, the code is"
 
 
 def builtin(name: str, lexicon: Lexicon) -> Builtin:
     kind, query = kind_of(name), name.partition("?")[2]
     if kind not in BUILTINS:
         raise GrammarError(f"there is no builtin {kind}: choose from {', '.join(BUILTINS)}")
-    if query and kind not in WITH_LENGTHS:
-        raise GrammarError(f"{kind} takes no parameters: leave out ?{query}")
-    return BUILTINS[kind](_lengths(query), lexicon)
-
-
-def _lengths(query: str) -> Lengths:
-    given: dict[str, int] = {}
-    for setting in filter(None, re.split("[;&]", query.replace(" ", ""))):
-        name, _, number = setting.partition("=")
-        if name not in ("length", "minlength", "maxlength") or name in given:
-            raise GrammarError(f"cannot use {setting}: give length, minlength or maxlength, once")
-        if not (re.fullmatch("[0-9]{1,3}", number) and 1 <= int(number) <= LONGEST):
-            raise GrammarError(f"{name} must be a whole number from 1 to {LONGEST}")
-        given[name] = int(number)
-    least, most = given.get("minlength", 1), given.get("maxlength", LONGEST)
-    if not least <= given.get("length", least) <= most:
-        raise GrammarError("no string has all those lengths: make them agree")
-    return Lengths(*(given.get("length", given.get(name)) for name in ("minlength", "maxlength")))
+    build, known = BUILTINS[kind]
+    return build(read_parameters(kind, query, known), lexicon)
 
 
 def _amid_fillers(answer: Expansion, openers: str = OPENERS, **traits: Any) -> Builtin:
-    return Builtin(answer, with_fillers(answer, openers), openers=openers, **traits)
+    return Builtin(answer, with_fillers(answer, openers), **traits)
 
 
-def _digits(lengths: Lengths, _: Lexicon) -> Builtin:
-    answer = lengths.counted(spoken.digits() + hesitations())
-    return _amid_fillers(answer, has_near_misses=any(lengths))
+def _digits(given: Parameters, _: Lexicon) -> Builtin:
+    lengths = Lengths.of(given)
+    spoken = _amid_fillers(lengths.counted(digits() + hesitations()), has_near_misses=any(lengths))
+    return keypad.keyed(spoken, keypad.string(lengths))
 
 
-def _boolean(_: Lengths, __: Lexicon) -> Builtin:
-    answers = [
-        series(Repeat(one_of(said), 1, 3), Phrase(tag=value))
-        for said, value in ((YES, "true"), (NO, "false"))
-    ]
-    return _amid_fillers(choice(answers), openers="well, oh")
+def _boolean(given: Parameters, _: Lexicon) -> Builtin:
+    answer = boolean.boolean()
+    # With asides, "not sure" could be heard as "sure".
+    utterance = with_fillers(choice([answer, boolean.neither()]), "well, oh", asides=False)
+    return Builtin(answer, utterance, keypad=keypad.boolean(given))
 
 
-def _phone(lengths: Lengths, _: Lexicon) -> Builtin:
-    ways = spoken.digits() + spoken.digit_groups() + hesitations()
-    plus = optional(one_of("plus", "+", spoken.RARE_COST))
-    answer: list[Expansion] = [plus, lengths.counted(ways, least=3)]
+def _phone(given: Parameters, _: Lexicon) -> Builtin:
+    lengths, ways = Lengths.of(given), digits() + digit_groups() + hesitations()
+    answer: list[Expansion] = [optional(one_of("plus", "+", RARE_COST)), lengths.counted(ways, 3)]
     if not lengths.most:
         answer.append(optional(series(one_of("extension", "x"), Lengths().counted(ways))))
-    return _amid_fillers(series(*answer))
+    return _amid_fillers(series(*answer), keypad=keypad.phone(lengths))
 
 
-def _number(_: Lengths, __: Lexicon) -> Builtin:
-    return _amid_fillers(spoken.number(), value=spoken.number_value)
+def _number(_: Parameters, __: Lexicon) -> Builtin:
+    return _amid_fillers(numbers.number(), value=numbers.number_value, keypad=keypad.number())
 
 
-def _alphanumeric(lengths: Lengths, _: Lexicon) -> Builtin:
-    answer = lengths.counted(spoken.letters_and_digits())
-    # "Okay", "yes" and "so" would swallow O K, S and O.
-    return _amid_fillers(answer, openers="it's, it is, the code is", has_near_misses=any(lengths))
+def _currency(given: Parameters, _: Lexicon) -> Builtin:
+    answer = money.currency(chosen(given, "country", money.COUNTRIES))
+    heard = _amid_fillers(series(answer, optional(letters.unsaid("only, exactly", RARE_COST))))
+    return replace(heard, answer=answer, value=money.currency_value, keypad=keypad.currency())
 
 
-def _card(lengths: Lengths, _: Lexicon) -> Builtin:
-    ways = spoken.digits() + hesitations()
-    answer = lengths.counted(ways, cards.SHORTEST, cards.LONGEST)
+def _date(given: Parameters, _: Lexicon) -> Builtin:
+    order = chosen(given, "order", list(filter(None, dates.ORDERS)))
+    reader = dates.Dates(order, DateRange(given.get("min"), given.get("max")))
+    keys = choice(Repeat(keypad.DIGIT, count, count) for count in dates.KEY_COUNTS[order])
+    keyed = Builtin(keys, value=reader.keyed_value)
+    return _amid_fillers(reader.grammar(), f"{OPENERS}, on", value=reader.value, keypad=keyed)
+
+
+def _time(_: Parameters, __: Lexicon) -> Builtin:
+    openers = f"{OPENERS}, at, about, around"
+    return _amid_fillers(times.time(), openers, value=times.time_value, keypad=keypad.time())
+
+
+def _alphanumeric(given: Parameters, _: Lexicon) -> Builtin:
+    lengths = Lengths.of(given)
+    if "pattern" not in given:
+        return _of_letters(lengths.counted(letters.letters_and_digits()), any(lengths))
     if any(lengths):
-        return _amid_fillers(answer, checks=cards.passes_luhn, is_sensitive=True)
-    return _amid_fillers(
-        answer, checks=cards.is_card, is_whole=cards.is_whole_card, is_sensitive=True
-    )
+        raise GrammarError(
+            "a pattern sets its own length: leave out length, minlength and maxlength"
+        )
+    return _code(given["pattern"])
 
 
-def _words(lengths: Lengths, lexicon: Lexicon) -> Builtin:
+def _postcode(given: Parameters, _: Lexicon) -> Builtin:
+    if not (country := chosen(given, "country", POSTCODES)):
+        raise GrammarError(
+            f"say whose postcodes, as in postcode?country=gb: {', '.join(POSTCODES)}"
+        )
+    return _code(POSTCODES[country])
+
+
+def _code(text: str) -> Builtin:
+    """Only a code with no letters can be keyed."""
+    pattern = Pattern(text)
+    if pattern.symbols.isdigit():
+        return keypad.keyed(_amid_fillers(letters.code(pattern)), keypad.code(pattern))
+    return _of_letters(letters.code(pattern))
+
+
+def _spelling(_: Parameters, __: Lexicon) -> Builtin:
+    return _of_letters(spelling.any_name(), has_near_misses=False, value="".join)
+
+
+def spelled(names: Iterable[str] | Mapping[str, str]) -> Builtin:
+    """A grammar that hears one of these names spelled out, letter by letter.
+
+    The value is the name as it is written, or what a mapping gives for it.
+    """
+    listed = spelling.NameList(names)
+    return _of_letters(listed.grammar(), value=listed.value)
+
+
+def _of_letters(answer: Expansion, has_near_misses: bool = True, **traits: Any) -> Builtin:
+    traits |= {"has_near_misses": has_near_misses, "pronunciations": letters.PRONUNCIATIONS}
+    return _amid_fillers(answer, LETTER_OPENERS, **traits)
+
+
+def _card(given: Parameters, _: Lexicon) -> Builtin:
+    lengths = Lengths.of(given)
+    answer = lengths.counted(digits() + hesitations(), cards.SHORTEST, cards.LONGEST)
+    spoken = _amid_fillers(answer, checks=cards.passes_luhn, is_sensitive=True)
+    if not any(lengths):
+        spoken = replace(spoken, checks=cards.is_card, is_whole=cards.is_whole_card)
+    return keypad.keyed(spoken, keypad.string(lengths, cards.SHORTEST, cards.LONGEST))
+
+
+def _words(given: Parameters, lexicon: Lexicon) -> Builtin:
+    lengths = Lengths.of(given)
     answer = lengths.counted([Symbols(choice(Phrase((word,)) for word in lexicon.entries), 1)])
     return Builtin(answer, has_near_misses=any(lengths))
 
 
+class Kind(NamedTuple):
+    build: Callable[[Parameters, Lexicon], Builtin]
+    parameters: tuple[str, ...] = ()
+
+
 BUILTINS = {
-    "digits": _digits,
-    "boolean": _boolean,
-    "phone": _phone,
-    "number": _number,
-    "alphanumeric": _alphanumeric,
-    "card": _card,
-    "words": _words,
+    "digits": Kind(_digits, LENGTHS),
+    "boolean": Kind(_boolean, ("y", "n")),
+    "phone": Kind(_phone, LENGTHS),
+    "number": Kind(_number),
+    "currency": Kind(_currency, ("country",)),
+    "date": Kind(_date, ("order", "min", "max")),
+    "time": Kind(_time),
+    "alphanumeric": Kind(_alphanumeric, (*LENGTHS, "pattern")),
+    "postcode": Kind(_postcode, ("country",)),
+    "spelling": Kind(_spelling),
+    "card": Kind(_card, LENGTHS),
+    "words": Kind(_words, LENGTHS),
 }
+WITH_LENGTHS = [name for name, kind in BUILTINS.items() if "length" in kind.parameters]
+LONGEST = MAX_LENGTH

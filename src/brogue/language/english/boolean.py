@@ -1,0 +1,41 @@
+"""The `boolean` builtin."""
+
+from brogue.language.english.letters import unsaid
+from brogue.language.expansion import Expansion, Phrase, Repeat, choice, one_of, optional, series
+
+YES = "yes, yeah, yep, yup, sure, okay, ok, correct, right, true"
+YES_PHRASES = """that's right, that is right, that's correct, that is correct, it's correct,
+    that's true, that's fine, that's me, it is, i do, i am, i have, i did, i will, i would, i can,
+    i agree, i confirm, i think so, all right, alright, fine, absolutely, definitely, certainly,
+    exactly, of course, indeed, affirmative, aye, uh huh, go ahead, please do, sounds good,
+    perfect, you bet, sure thing, for sure, why not, confirm, confirmed"""
+NO = "no, nope, nah, incorrect, wrong, false"
+NO_PHRASES = """that's wrong, that is wrong, it's wrong, that's incorrect, that is incorrect,
+    that's not right, that is not right, that's not correct, that is not correct, that's not it,
+    that's not me, that's not true, not right, not correct, not true, not okay, it's not, it is not,
+    it isn't, i don't, i do not, i'm not, i am not, i haven't, i have not, i didn't, i did not,
+    i won't, i will not, i wouldn't, i would not, i can't, i cannot, i disagree, i don't agree,
+    i do not agree, i don't think so, i do not think so, i think not, not really, not at all,
+    not now, not right now, not yet, not today, not quite, not exactly, no way, absolutely not,
+    definitely not, certainly not, of course not, never, negative, uh uh, yeah nah, please don't"""
+# These are heard for what they are, so that no part of them is taken for an answer.
+NEITHER = """i don't know, i do not know, don't know, dunno, i dunno, i really don't know,
+    i'm not sure, i am not sure, not sure, i'm not really sure, i'm not too sure, no idea,
+    i have no idea, i've no idea, no clue, maybe, perhaps, i don't remember, i can't remember,
+    i don't understand, i didn't understand, i didn't hear, i can't hear you, i can't say,
+    i don't mind, i don't care, no problem, no worries, i have a question, yes and no, you know"""
+
+
+def boolean() -> Expansion:
+    answers = []
+    for words, phrases, value in (YES, YES_PHRASES, "true"), (NO, NO_PHRASES, "false"):
+        leading = series(Repeat(one_of(words), 1, 3), optional(one_of(phrases)))
+        trailing = optional(one_of("yes, yeah")) if value == "true" else Phrase()  # "no" is "know"
+        answers.append(
+            series(choice([leading, series(one_of(phrases), trailing)]), Phrase(tag=value))
+        )
+    return choice(answers)
+
+
+def neither() -> Expansion:
+    return unsaid(NEITHER)

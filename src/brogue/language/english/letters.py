@@ -1,0 +1,133 @@
+"""How letters are said, and codes of letters and digits."""
+
+from collections.abc import Iterator
+from functools import cache
+from string import ascii_uppercase
+
+from brogue.language.automaton import GARBAGE
+from brogue.language.english.digits import RARE_COST, REPEATS
+from brogue.language.english.fillers import FILLER_COST, hesitations
+from brogue.language.english.numerals import under_hundred
+from brogue.language.expansion import (
+    Expansion,
+    Phrase,
+    Symbols,
+    choice,
+    one_of,
+    optional,
+    series,
+)
+from brogue.language.patterns import Pattern
+from brogue.lexicon import Pronunciation
+from brogue.lexicon.numbers import DIGIT_WORDS
+
+# The NATO word for each letter, and then the others that people most often give as examples.
+_EXAMPLES = """
+    alpha, apple, adam, america, andrew, able, alice, australia
+    bravo, boy, bob, ball, baker, bombay, bat, banana
+    charlie, cat, charles, calcutta, canada, car, china, chennai
+    delta, dog, david, delhi, denmark, daniel, doctor, door
+    echo, elephant, edward, egg, england, easy, eagle, elizabeth
+    foxtrot, frank, fox, fish, france, freddie, father, fred
+    golf, george, girl, goat, goa, good, germany, green
+    hotel, henry, harry, house, horse, hat, happy, hyderabad
+    india, ice, ida, igloo, indigo, ice cream, italy, ink
+    juliet, john, jack, japan, james, july, jug, joker
+    kilo, king, kite, kevin, kangaroo, kenya, kitten, kerala
+    lima, lion, london, larry, love, lemon, lincoln, lucy
+    mike, mary, mother, monkey, mango, michael, mumbai, man
+    november, nancy, nose, norway, nest, nora, night, nelly
+    oscar, orange, ocean, oliver, owl, open, octopus, ohio
+    papa, peter, paul, parrot, paris, pen, pakistan, pig
+    quebec, queen, question, quick, quiet, qatar, quality, quarter
+    romeo, robert, rabbit, roger, red, rose, richard, russia
+    sierra, sam, sugar, sun, snake, singapore, samuel, sydney
+    tango, tom, tiger, thomas, tommy, texas, table, tree
+    uniform, umbrella, uncle, union, unicorn, utah, under, united
+    victor, victory, van, victoria, violin, violet, vincent, virginia
+    whiskey, william, water, watch, washington, window, walter, white
+    x ray, xylophone, xerox, xavier
+    yankee, yellow, young, yak, yes, york, yoga, yesterday
+    zulu, zebra, zoo, zip, zinc, zimbabwe, zoom, zurich
+"""
+EXAMPLES = {
+    letter: row.strip().split(", ")
+    for letter, row in zip(ascii_uppercase, _EXAMPLES.strip().splitlines(), strict=True)
+}
+EXAMPLES_IN_CODES = 3  # each is laid out again at every place in a code
+OTHER_NAMES = {"H": "haitch", "Z": "zed"}
+# In a dictionary "a" is mostly the article.
+PRONUNCIATIONS = {"a": (Pronunciation(("EY",)),)}
+ANY_WORD = Phrase((GARBAGE,), cost=FILLER_COST, is_filler=True)
+
+
+def unsaid(phrases: str, cost: float = 0.0) -> Expansion:
+    """Words that add nothing to the answer."""
+    return choice(Phrase(tuple(one.split()), None, cost, True) for one in phrases.split(","))
+
+
+def names(symbol: str) -> list[str]:
+    if symbol.isdigit():
+        return [DIGIT_WORDS[int(symbol)]]
+    return [symbol.lower(), *OTHER_NAMES.get(symbol, "").split()]
+
+
+def named(symbol: str, times: int = 1, cost: float = 0.0) -> Expansion:
+    """By its name, as in "t" and "double t". But "double u" is W."""
+    if times == 1:
+        return one_of(",".join(names(symbol)), symbol, cost)
+    tag = "W" if (symbol, times) == ("U", 2) else symbol * times
+    return series(
+        one_of(REPEATS[times], cost=cost + RARE_COST), one_of(",".join(names(symbol)), tag)
+    )
+
+
+def nato(letter: str, cost: float = 0.0) -> Expansion:
+    return one_of(EXAMPLES[letter][0], letter, cost)
+
+
+@cache
+def _in_a_code(symbol: str) -> Expansion:
+    """Any word may follow "as in", but after "for" it could be the rest of a code with a 4."""
+    if symbol.isdigit():
+        return named(symbol)
+    listed = one_of(",".join(EXAMPLES[symbol][:EXAMPLES_IN_CODES]))
+    example = choice(
+        [series(one_of("as in"), choice([listed, ANY_WORD])), series(one_of("for"), listed)]
+    )
+    return choice([series(named(symbol), optional(example)), nato(symbol)])
+
+
+def _ways(symbols: str) -> Iterator[tuple[str, Expansion]]:
+    for symbol in symbols:
+        yield symbol, _in_a_code(symbol)
+        for times in REPEATS if symbol != "U" else ():
+            yield symbol * times, named(symbol, times)
+
+
+def letters_and_digits() -> list[Symbols]:
+    """Here "oh" is the letter, which sounds the same."""
+    ways = _ways(ascii_uppercase + "0123456789")
+    return [Symbols(said, len(symbols)) for symbols, said in ways] + hesitations()
+
+
+def code(pattern: Pattern) -> Expansion:
+    """Where the pattern has no place for the letter O, "oh" is zero."""
+    ways = [*_ways(pattern.symbols), *_groups()]
+    zeros = [("0", one_of("oh, nought", "0"))]
+    zeros += [
+        ("0" * times, series(one_of(words, cost=RARE_COST), one_of("oh", "0" * times)))
+        for times, words in REPEATS.items()
+    ]
+    pause = choice([hesitations()[0].said, unsaid("dash, hyphen, slash, space", FILLER_COST)])
+    ways.append(("", pause))
+    return pattern.network(lambda at: ways + zeros * (pattern.after(at, "O") is None))
+
+
+def _groups() -> Iterator[tuple[str, Expansion]]:
+    """As in "S W nineteen" and Sydney's "two thousand"."""
+    said = {str(number): under_hundred(number) for number in range(10, 100)}
+    for unit in range(1, 10):
+        said[f"{unit}00"] = f"{DIGIT_WORDS[unit]} hundred"
+        said[f"{unit}000"] = f"{DIGIT_WORDS[unit]} thousand"
+    return ((digits, one_of(words, digits, 2 * RARE_COST)) for digits, words in said.items())
