@@ -15,6 +15,12 @@ SYMBOLS = dict(
 STRESS = {"1": "ˈ", "2": "ˌ"}
 VOWEL = "[ˈˌ]?[ɑæʌəɔWIɛɜAɪiOYʊuQeoaɒ]"
 NON_RHOTIC = (f"ɹ(?!{VOWEL})", "ː")
+# English voices aspirate P, T and K whatever is written, but they do not after S or before a vowel
+# with no stress mark.
+UNASPIRATED = [("^([ptk])ˈ", r"\1", 0.5)]
+# A last consonant is released into a breath or a vowel, mostly before a pause.
+RELEASES = ["ə", "ə", "ᵊ", "ʊ", "ɯ", "h", "ʰ"]
+RELEASING_SHARE = {"us": 0.15, "uk": 0.15, "au": 0.1}  # of the speakers; of other accents, 0.4
 
 # Each rule is (pattern, replacement, share of that accent's speakers who follow it).
 ACCENTS: dict[str, list[tuple[str, str, float]]] = {
@@ -28,6 +34,7 @@ ACCENTS: dict[str, list[tuple[str, str, float]]] = {
         ("ɔ", "o", 0.7), ("ʌ", "ɐ", 0.7),
     ],
     "indian": [
+        *UNASPIRATED, ("^ˈɛ(?=[flmnsk])", "jˈɛ", 0.2), ("^ˈAʧ", "hˈAʧ", 0.3),
         ("t", "ʈ", 0.6), ("d", "ɖ", 0.6), ("θ", "t", 0.8), ("ð", "d", 0.8), ("[wv]", "ʋ", 0.6),
         ("z(?=ˈ)", "ʤ", 0.4), ("ˈɪɹ", "ˈiːɹ", 0.8), ("A", "eː", 0.8), ("[Oɔ]", "oː", 0.8),
         (*NON_RHOTIC, 0.4), ("ɹ", "ɾ", 0.8), ("^ˈe", "jˈe", 0.15), ("f(?=ˈ)", "pʰ", 0.1),
@@ -52,11 +59,16 @@ ACCENTS: dict[str, list[tuple[str, str, float]]] = {
 def phonemes(prompt: str, accent: str, rng: Random) -> str:
     """One speaker keeps the same habits for the whole prompt."""
     habits = [(old, new) for old, new, share in ACCENTS[accent] if rng.random() < share]
+    releases = rng.random() < RELEASING_SHARE.get(accent, 0.4)
+    release = rng.choice(RELEASES)
 
     def say(word: re.Match[str]) -> str:
         sounds = "".join(_symbol(phone) for phone in stressed_pronunciations(word[0])[0])
         for old, new in habits:
             sounds = re.sub(old, new, sounds)
+        is_last = not prompt.startswith(" ", word.end())
+        if releases and sounds[-1] in "vʋftʈdɖn" and rng.random() < (0.8 if is_last else 0.25):
+            sounds += release * (sounds[-1] != "n" or release in "əᵊ")
         return sounds
 
     return re.sub(r"[a-z']+", say, prompt)

@@ -19,7 +19,6 @@ import soundfile
 import soxr
 from huggingface_hub import hf_hub_download
 
-from brogue.util.parallel import each
 from recipes import accents, prompts
 
 REPOSITORY = "onnx-community/Kokoro-82M-v1.0-ONNX"
@@ -33,7 +32,7 @@ ACCENT_VOICES = {
     "us": (16, "a"),
     "uk": (14, "b"),
     "au": (6, "b"),
-    "indian": (32, "h"),
+    "indian": (40, "h"),
     "mandarin": (16, "zj"),
     "spanish": (8, "ep"),
     "european": (8, "fipb"),
@@ -65,7 +64,7 @@ class Kokoro:
 def make_clip(kokoro: Kokoro, out: Path, name: str) -> str:
     """Write one clip unless it is there, and return its manifest row."""
     rng = Random(name)
-    kind, prompt = prompts.draw(rng)
+    kind, prompt = prompts.draw(rng, name.partition("-")[0])
     accent = rng.choices(list(ACCENT_VOICES), [share for share, _ in ACCENT_VOICES.values()])[0]
     native = [voice for voice in kokoro.voices if voice[0] in ACCENT_VOICES[accent][1]]
     first = rng.choice(native)
@@ -73,18 +72,21 @@ def make_clip(kokoro: Kokoro, out: Path, name: str) -> str:
     share = rng.uniform(0.3, 1.05)
     path = out / "audio" / f"{name}.flac"
     if not path.exists():
-        phonemes = accents.phonemes(prompt, accent, rng)
-        samples = kokoro.speak(phonemes, {first: share, second: 1 - share}, rng.uniform(0.8, 1.4))
+        phonemes = accents.phonemes(
+            prompt.text + rng.choice([".", ".", ".", "?", "!", ""]), accent, rng
+        )
+        samples = kokoro.speak(phonemes, {first: share, second: 1 - share}, rng.uniform(0.85, 1.45))
         unfinished = path.with_suffix(".part")
         soundfile.write(unfinished, 0.7 * samples / np.abs(samples).max(), RATE, format="FLAC")
         unfinished.replace(path)
     row = {
         "audio_filepath": path.relative_to(out).as_posix(),
         "duration": round(soundfile.info(path).duration, 2),
-        "text": " ".join(re.findall(r"[a-z']+", prompt)),
+        "text": " ".join(re.findall(r"[a-z']+", prompt.text)),
         "speaker": f"{first}+{second}",
         "accent": accent,
         "kind": kind,
+        **({"grammar": prompt.grammar, "value": prompt.value} if prompt.grammar else {}),
     }
     return json.dumps(row) + "\n"
 
@@ -100,7 +102,7 @@ def main() -> None:
     kokoro = Kokoro(options.voices, options.part)
     names = [f"{options.part}-{number:05}" for number in range(options.clips)]
     with (options.out / f"{options.part}.jsonl").open("w", buffering=1) as manifest:
-        manifest.writelines(each(lambda name: make_clip(kokoro, options.out, name), names))
+        manifest.writelines(make_clip(kokoro, options.out, name) for name in names)
 
 
 if __name__ == "__main__":

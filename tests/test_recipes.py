@@ -1,20 +1,18 @@
 import pkgutil
+import re
 from random import Random
 
 import pytest
 
 import recipes
-from brogue.lexicon.numbers import DIGIT_WORDS
+from brogue.lexicon.cmudict import stressed_pronunciations
 from recipes import prompts
 
 
-def test_codes_are_made_of_letters_and_digits():
-    codes = [prompts.code(Random(seed)).replace(",", "").split() for seed in range(300)]
-    assert {word for code in codes for word in code} == {
-        *prompts.NATO,
-        *prompts.LETTERS,
-        *DIGIT_WORDS,
-    }
+@pytest.mark.parametrize("kind", prompts.KINDS)
+def test_every_prompt_can_be_said(kind):
+    texts = (prompts.KINDS[kind][0](Random(seed)).text for seed in range(100))
+    assert all(map(stressed_pronunciations, set(re.findall("[a-z']+", " ".join(texts)))))
 
 
 @pytest.mark.parametrize("name", [module.name for module in pkgutil.iter_modules(recipes.__path__)])
