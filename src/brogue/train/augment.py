@@ -30,25 +30,39 @@ class Telephone:
     reverberant_share: float = 0.25
     filtered_share: float = 0.75
     noisy_share: float = 0.7
-    signal_to_noise_db: tuple[float, float] = (5, 35)
+    signal_to_noise_db: tuple[float, float] = (2, 28)
+    babble_share: float = 0.2  # of the noises, where there are voices to make it from
+    lossy_share: float = 0.06
     clipped_share: float = 0.12
     gsm_share: float = 0.3
     peak_db: tuple[float, float] = (-40, 0)
 
-    def __call__(self, samples: np.ndarray, noises: Clips, rng: np.random.Generator) -> np.ndarray:
+    def __call__(
+        self, samples: np.ndarray, noises: Clips, rng: np.random.Generator, voices: Clips = ()
+    ) -> np.ndarray:
+        """`noises` and `voices` are what may be heard in the background."""
         speeds = self.child_speeds if rng.random() < self.child_share else self.speeds
         samples = change_speed(samples, rng.uniform(*speeds))
         if rng.random() < self.reverberant_share:
             samples = reverberate(samples, rng)
         if rng.random() < self.noisy_share:
-            noise = _some_noise(len(samples), noises, rng)
-            samples = add_noise(samples, noise, rng.uniform(*self.signal_to_noise_db))
+            ratio_db = rng.uniform(*self.signal_to_noise_db)
+            if len(voices) and rng.random() < self.babble_share:
+                # The fewer the talkers, the further off they must be to be told from the caller.
+                talkers = rng.choice([1, 3, 5, 7])
+                noise = babble(len(samples), voices, talkers, rng)
+                ratio_db = max(ratio_db, 4 + 12 / talkers)
+            else:
+                noise = _some_noise(len(samples), noises, rng)
+            samples = add_noise(samples, noise, ratio_db)
         if rng.random() < self.filtered_share:
             samples = through_handset(samples, rng)
         samples = samples / (np.abs(samples).max() + 1e-9)
         if rng.random() < self.clipped_share:
             samples = np.clip(samples * rng.uniform(1, 5), -1, 1)
         samples *= 10 ** (rng.triangular(*self.peak_db, self.peak_db[1]) / 20) * 0.99
+        if rng.random() < self.lossy_share:
+            samples = lose_packets(samples, rng.uniform(0.01, 0.08), rng)
         return through_codec(samples, "GSM610" if rng.random() < self.gsm_share else "ULAW")
 
 
@@ -82,6 +96,32 @@ def add_noise(samples: np.ndarray, noise: np.ndarray, signal_to_noise_db: float)
     return (samples + noise * ratio * 10 ** (-signal_to_noise_db / 20)).astype(np.float32)
 
 
+def babble(length: int, voices: Clips, talkers: int, rng: np.random.Generator) -> np.ndarray:
+    """People talking at once, across a room."""
+    speech = (_looped(voices, length, rng) for _ in range(talkers))
+    return reverberate(np.sum([one / (one.std() + 1e-6) for one in speech], axis=0), rng)
+
+
+def kitchen(length: int, rng: np.random.Generator) -> np.ndarray:
+    """A tap or a fan, and crockery: knocks that ring at a few pitches and die away."""
+    sound = _coloured(length, rng)
+    sound *= rng.uniform(0.02, 0.3) / (sound.std() + 1e-6)
+    time = np.arange(RATE // 3, dtype=np.float32) / RATE
+    for start in rng.integers(length, size=1 + rng.poisson(rng.uniform(1, 5) * length / RATE)):
+        pitches = rng.uniform(rng.choice([100, 1000]), 3900, (4, 1)).astype(np.float32)
+        ring = np.sin(2 * np.pi * pitches * time).mean(axis=0) * np.exp(-rng.uniform(10, 90) * time)
+        knock = rng.standard_normal(len(time), np.float32) * np.exp(-rng.uniform(30, 400) * time)
+        sound[start : start + len(time)] += rng.exponential() * (ring + knock / 2)[: length - start]
+    return sound
+
+
+def lose_packets(samples: np.ndarray, share: float, rng: np.random.Generator) -> np.ndarray:
+    """Silence that share of the 20 ms packets."""
+    packet = RATE // 50
+    arrived = rng.random(len(samples) // packet + 1) >= share
+    return samples * arrived.repeat(packet)[: len(samples)]
+
+
 def through_codec(samples: np.ndarray, codec: str) -> np.ndarray:
     """Encode and decode with one of libsndfile's WAV subtypes, such as GSM610 or ULAW."""
     coded = io.BytesIO()
@@ -112,9 +152,19 @@ def string_together(words: Sequence[np.ndarray], rng: np.random.Generator) -> np
 
 
 def _some_noise(length: int, noises: Clips, rng: np.random.Generator) -> np.ndarray:
-    if len(noises) and rng.random() < 0.55:
-        recording = noises[int(rng.integers(len(noises)))]
-        return np.roll(recording, rng.integers(len(recording)))
+    if len(noises) and rng.random() < 0.6:
+        # Recordings are few, so each is heard at many pitches.
+        speed = np.exp(rng.normal(0, 0.2))
+        return change_speed(_looped(noises, int(length * speed) + 2, rng), speed)
+    return kitchen(length, rng) if rng.random() < 0.5 else _coloured(length, rng)
+
+
+def _looped(clips: Clips, length: int, rng: np.random.Generator) -> np.ndarray:
+    clip = clips[int(rng.integers(len(clips)))]
+    return np.resize(np.roll(clip, rng.integers(len(clip) + 1)), length)
+
+
+def _coloured(length: int, rng: np.random.Generator) -> np.ndarray:
     white = rng.standard_normal(length, np.float32)
     bins = np.arange(_fft_size(length) // 2 + 1)
     return _filtered(white, (bins / len(bins) + 0.02) ** -rng.uniform(0, 1))

@@ -1,20 +1,24 @@
-"""What a line carries when nobody speaks: silence, key presses, ringing and music."""
+"""What a line carries when nobody speaks: silence, key presses, clatter and music."""
 
 import numpy as np
 
-from brogue.train.augment import RATE
+from brogue.train.augment import RATE, kitchen
 
 KEYPAD_ROWS = (697, 770, 852, 941)
 KEYPAD_COLUMNS = (1209, 1336, 1477)
 
 
 def not_speech(rng: np.random.Generator) -> np.ndarray:
-    make = (hiss, key_presses, tune, tune, tune)[rng.integers(5)]
+    make = (hiss, key_presses, clatter, tune, tune, tune)[rng.integers(6)]
     return make(rng).astype(np.float32)
 
 
 def hiss(rng: np.random.Generator) -> np.ndarray:
     return rng.standard_normal(int(rng.uniform(0.5, 3) * RATE)) * 1e-3
+
+
+def clatter(rng: np.random.Generator) -> np.ndarray:
+    return 0.1 * kitchen(2 * RATE, rng)
 
 
 def key_presses(rng: np.random.Generator) -> np.ndarray:
