@@ -2,7 +2,9 @@
 
 import json
 import re
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,9 +12,10 @@ import soundfile
 
 from brogue import BrogueError, Recognizer
 from brogue.acoustic.features.logmel import BANDS
-from brogue.acoustic.network import CHUNK, STRIDE
+from brogue.acoustic.network import SPEECH_MARGIN, Network
 from brogue.corpus import read_corpus
 from brogue.lexicon import Lexicon
+from brogue.model import load_model
 from brogue.train.workspace import Workspace
 from tests.fixtures.calls import RATE, digits
 from tests.fixtures.commands import invoke, run
@@ -22,11 +25,15 @@ torch = pytest.importorskip("torch")
 from safetensors.torch import save_file  # noqa: E402
 
 from brogue.train.neural import fit, trainer  # noqa: E402
-from brogue.train.neural.encoder import Encoder  # noqa: E402
-from brogue.train.neural.examples import Source, padded  # noqa: E402
-from brogue.train.neural.export import export, restore  # noqa: E402
+from brogue.train.neural.encoder import STRIDE, Encoder  # noqa: E402
+from brogue.train.neural.examples import Example, Source, padded  # noqa: E402
+from brogue.train.neural.export import export, export_student, restore, with_vectors  # noqa: E402
+from brogue.train.neural.pruning import prune  # noqa: E402
+from brogue.train.neural.student import CHUNK, DELAY, Student  # noqa: E402
 
 WIDTH, DEPTH, OUTPUTS = 64, 3, 10
+COLUMNS = [OUTPUTS - 1, *range(OUTPUTS)]  # silence is the blank
+FORMAT_1 = Path(__file__).parents[1] / "fixtures/models/format-1/neural.brogue"
 either_way = pytest.mark.parametrize("live", [False, True])
 
 
@@ -54,8 +61,14 @@ def encoder(whisper):
 
 
 @pytest.fixture(scope="module")
-def network(encoder):
-    return export(encoder, list(range(OUTPUTS)))
+def student():
+    torch.manual_seed(0)
+    return Student(OUTPUTS).requires_grad_(False)
+
+
+@pytest.fixture(scope="module")
+def network(encoder, student):
+    return replace(export(encoder, COLUMNS), live=export_student(student, COLUMNS))
 
 
 @pytest.fixture
@@ -79,32 +92,75 @@ def scores(network, *pieces, live=False):
     return np.concatenate(blocks)
 
 
-@either_way
-def test_the_int8_graph_agrees_with_torch(encoder, network, live):
-    (expected,) = encoder([torch.from_numpy(padded(features(700)))], [0], [live])
-    assert np.abs(scores(network, features(700), live=live) - expected.numpy()).mean() < 0.03
+def test_the_int8_encoder_agrees_with_torch(encoder, network):
+    (expected,) = encoder([torch.from_numpy(padded(features(700)))])
+    assert np.abs(scores(network, features(700))[:, 1:] - expected.numpy()).mean() < 0.03
+
+
+def test_the_int8_student_agrees_with_torch_and_keeps_time(student, network):
+    logits, speech = (late[DELAY:] for late in student([torch.from_numpy(padded(features(700)))]))
+    expected = logits.log_softmax(-1)[:, COLUMNS]
+    expected[:, 0] += (-speech).sigmoid().log()
+    live = scores(network, features(700), live=True)
+    assert np.abs(live[: len(expected)] - expected.numpy()).mean() < 0.03
 
 
 @either_way
 def test_scores_do_not_depend_on_how_the_audio_is_cut(network, live):
-    long = features(3300)  # past the last position
+    long = features(3300)  # several windows
     pieces = np.split(long, np.sort(np.random.default_rng(0).integers(len(long), size=60)))
     whole = scores(network, long, live=live)
-    assert len(whole) == len(padded(long)) // STRIDE
+    assert 0 <= len(whole) - len(padded(long)) // STRIDE < CHUNK // STRIDE
     assert np.array_equal(scores(network, *pieces, live=live), whole)
 
 
-def test_the_live_network_looks_ahead_by_under_400_ms(network):
+def test_the_live_network_looks_ahead_by_under_300_ms(network):
     heard = features(10 * CHUNK)
     changed = np.concatenate([heard[: 5 * CHUNK], features(5 * CHUNK, seed=1)])
     same = (scores(network, changed, live=True) == scores(network, heard, live=True)).all(axis=1)
-    assert same.argmin() == 5 * CHUNK // STRIDE
-    assert CHUNK * 10 < 400
+    assert same.argmin() == 5 * CHUNK // STRIDE - DELAY
+    assert network.live_block + DELAY * STRIDE < 30
 
 
-def test_a_stored_network_gives_its_encoder_back(network):
-    again = export(restore(network), list(range(OUTPUTS)))
-    assert np.allclose(scores(again, features(200)), scores(network, features(200)), atol=0.02)
+def test_the_encoder_skips_what_the_student_is_sure_is_silence(network, monkeypatch):
+    real_run = Network.run
+
+    def run(one, frames):
+        scores, state = real_run(one, frames)
+        if one is network.live:
+            scores[:, 0] = 0
+            scores[DELAY + 40 : DELAY + 50, 0] = -20
+        return scores, state
+
+    monkeypatch.setattr(Network, "run", run)
+    first, last = 40 - SPEECH_MARGIN, 50 + SPEECH_MARGIN
+    speech = padded(features(400))[first * STRIDE : last * STRIDE + 3]
+    whole = scores(network, features(400))
+    assert np.array_equal(whole[first:last], network.run(speech)[0])
+    assert not whole[:first, 0].any()
+    assert not whole[last:, 0].any()
+
+
+def test_a_pruned_encoder_loses_its_dead_units_and_comes_back_from_its_graph(whisper):
+    encoder = Encoder.from_whisper(whisper, OUTPUTS).requires_grad_(False)
+    encoder.layers[1].expand.bias[100:] = -50
+    clip = padded(features(400))
+    (before,) = encoder([torch.from_numpy(clip)])
+    prune(encoder, [Example(clip, ())])
+    again = restore(export(encoder, COLUMNS))
+    assert len(again.layers[1].expand.bias) == 128
+    assert (again([torch.from_numpy(clip)])[0] - before).abs().mean() < 0.03
+
+
+@either_way
+def test_a_format_1_network_can_be_restored_and_written_again(live):
+    old = load_model(FORMAT_1).scorer
+    encoder = restore(old).requires_grad_(False)
+    heard = features(5 * old.chunk - 8)
+    again = with_vectors(old, encoder)
+    assert np.array_equal(scores(again, heard, live=live), scores(old, heard, live=live))
+    (expected,) = encoder([torch.from_numpy(padded(heard))])
+    assert np.abs(scores(old, heard)[:, 1:-2] - expected[:, :-1].numpy()).mean() < 0.1
 
 
 def test_training_lowers_the_loss(manifest, whisper, tmp_path, caplog, monkeypatch):
@@ -122,19 +178,19 @@ def test_a_stopped_run_ends_with_the_same_model(manifest, whisper, tmp_path, mon
         workspace = Workspace(tmp_path / folder)
         return trainer.train_neural(sources, Lexicon(english=True), workspace, 5, whisper)
 
-    def forward_three_times(*arguments):
+    def forward_for_three_steps(*arguments):
         steps.append(None)
-        if len(steps) == 4:
+        if len(steps) == 2 * 4:  # the encoder and the student each take a turn
             raise KeyboardInterrupt
         return forward(*arguments)
 
     monkeypatch.setattr(fit, "CHECKPOINT_STEPS", 2)
     expected, forward, steps = train("whole"), fit._forward, []
-    monkeypatch.setattr(fit, "_forward", forward_three_times)
+    monkeypatch.setattr(fit, "_forward", forward_for_three_steps)
     with pytest.raises(KeyboardInterrupt):
         train("stopped")
     assert np.array_equal(train("stopped").scorer.onnx, expected.scorer.onnx)
-    assert len(steps) == 4 + 3
+    assert len(steps) == 2 * (4 + 3)
 
 
 def test_the_command_writes_a_model_that_takes_any_words(manifest, whisper, tmp_path):

@@ -1,7 +1,7 @@
 """All that the search knows of an acoustic model."""
 
 from collections.abc import Iterator
-from typing import ClassVar, Protocol
+from typing import Protocol
 
 import numpy as np
 
@@ -14,8 +14,13 @@ class Scoring(Protocol):
 
 
 class Scorer(Protocol):
-    stride: ClassVar[int]  # frames of features for each frame of scores
-    live_block: ClassVar[int]  # frames of features that a live call should give at a time
+    @property
+    def stride(self) -> int:
+        """Frames of features for each frame of scores."""
+
+    @property
+    def live_block(self) -> int:
+        """Frames of features that a live call should give at a time."""
 
     @property
     def state_count(self) -> int: ...

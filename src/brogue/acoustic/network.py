@@ -1,7 +1,7 @@
-"""A transformer that scores phones, run in int8 by ONNX Runtime.
+"""Neural networks that score phones, run in int8 by ONNX Runtime.
 
-The same weights listen in two ways. Live, they follow a caller with little look-ahead. Given a
-whole turn they hear each word with the ones after it, and make about half as many errors.
+A transformer hears a whole turn, so each word is heard with the ones after it. A small causal
+network follows a live caller, and tells the transformer which pauses it can skip.
 """
 
 import ctypes
@@ -17,44 +17,60 @@ from brogue.acoustic.base import Scoring
 from brogue.acoustic.features.logmel import BANDS, DECIBEL, SILENT
 from brogue.util.storage import storable
 
-# Live, a frame attends to its own chunk and the few before it: it looks ahead by under a chunk.
-CHUNK = 32  # frames of features
-PAST_CHUNKS = 6
-STRIDE = 4
-OVERLAP = 3  # frames before a chunk that the convolutions need
-TAIL = 8  # silent frames after the end, where the last phone of a hard-cut word can land
-POSITION_CHUNKS = 93  # Whisper knows 30 s of positions
-WINDOW = 48 * CHUNK  # the most heard at once, since attention takes time by its square
-CONTEXT = 4 * CHUNK  # at each inner edge of a window: heard, but scored by the neighbour
+# In frames of features:
+OVERLAP = 3  # before a chunk, for the convolutions
+TAIL = 8  # of silence after the end, where the last phone of a hard-cut word can land
+WINDOW = 1536  # the most heard at once, since attention takes time by its square
+CONTEXT = 128  # at each inner edge of a window: heard, but scored by the neighbour
+POSITIONS = 3000  # Whisper knows 30 s of them
+
 POOLED_BANDS = 8
 STEADY = 4 * DECIBEL  # a rise in level that is still the same sound
+SURELY_SILENT = 0.05  # the most that the live network's silence may trail its best state
+SPEECH_MARGIN = 3  # frames of scores that are heard on each side of what may be speech
+
+type State = list[np.ndarray]
 
 
 @storable("Network")
 @dataclass(frozen=True, eq=False)
 class Network:
+    """An ONNX graph from features to scores, whose first column is silence.
+
+    Its inputs named `past...` are its state, and its outputs after the scores are the next state.
+    The defaults describe the networks of the first release, which follow a live caller themselves.
+    """
+
     onnx: np.ndarray  # the serialized graph, as bytes
     state_count: int
     parameter_count: int
+    stride: int = 4
+    chunk: int = 32  # it takes a multiple of this many frames
+    delay: int = 0  # frames of scores by which its output lags
+    live: Network | None = None
 
-    stride: ClassVar[int] = STRIDE
-    live_block: ClassVar[int] = CHUNK
     dimension: ClassVar[int] = BANDS
+
+    @property
+    def live_block(self) -> int:
+        return (self.live or self).chunk
 
     def start(self, states: np.ndarray | None = None) -> Scoring:
         return _WholeScoring(self, states)
 
     def start_live(self) -> Scoring:
-        return _LiveScoring(self)
+        return _LiveScoring(self.live or self)
 
     def run(
-        self, features: np.ndarray, position: int = 0, memory: list[np.ndarray] | None = None
-    ) -> tuple[np.ndarray, list[np.ndarray]]:
-        """Scores for whole chunks, and each layer's latest keys and values for the next run."""
-        past = dict(zip(self._no_memory, memory, strict=True)) if memory else self._no_memory
-        inputs = {"features": features, "position": np.array(position), **past}
-        scores, *memory = self.session.run(None, inputs)
-        return scores, memory
+        self, features: np.ndarray, position: int = 0, state: State | None = None
+    ) -> tuple[np.ndarray, State]:
+        """Scores for OVERLAP frames and then whole chunks, and the state after them."""
+        first = self._first_state
+        inputs = dict(zip(first, state or first.values(), strict=True), features=features)
+        if self._is_told_position:
+            inputs["position"] = np.array(position % (POSITIONS // self.chunk))
+        scores, *state = self.session.run(None, inputs)
+        return scores, state
 
     @cached_property
     def session(self) -> Any:
@@ -73,9 +89,14 @@ class Network:
         return session
 
     @cached_property
-    def _no_memory(self) -> dict[str, np.ndarray]:
+    def _first_state(self) -> dict[str, np.ndarray]:
+        """Zeros, and none along an axis that grows."""
         inputs = (put for put in self.session.get_inputs() if put.name.startswith("past"))
-        return {put.name: np.zeros((1, 0, put.shape[2]), np.float32) for put in inputs}
+        return {put.name: np.zeros([n or 0 for n in put.shape], np.float32) for put in inputs}
+
+    @cached_property
+    def _is_told_position(self) -> bool:
+        return any(put.name == "position" for put in self.session.get_inputs())
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "session"}
@@ -85,9 +106,9 @@ def silence(frames: int) -> np.ndarray:
     return np.full((frames, BANDS), SILENT, np.float32)
 
 
-def end_padding(frames: int) -> int:
-    """Silent frames that follow this many real ones."""
-    return TAIL + -(frames + TAIL) % CHUNK
+def ended(features: np.ndarray, chunk: int, tail: int = TAIL) -> np.ndarray:
+    """Follow OVERLAP frames and any others with silence, to the end of a chunk."""
+    return np.concatenate([features, silence(tail + (OVERLAP - len(features) - tail) % chunk)])
 
 
 class _WholeScoring:
@@ -100,21 +121,39 @@ class _WholeScoring:
         self._given = 0  # frames of scores at the start of `_waiting` that have been returned
 
     def __call__(self, features: np.ndarray, last: bool) -> Iterator[np.ndarray]:
-        padding = end_padding(len(self._waiting) - OVERLAP + len(features)) if last else 0
-        self._waiting = np.concatenate([self._waiting, features, silence(padding)])
-        while len(self._waiting) > OVERLAP + WINDOW:
-            scores, _ = self._network.run(self._waiting[: OVERLAP + WINDOW])
-            gap = _quietest(scores[:, 0])
-            yield scores[self._given : gap, self._columns]
-            dropped = (gap * STRIDE - CONTEXT) // CHUNK * CHUNK
-            self._waiting, self._given = self._waiting[dropped:], gap - dropped // STRIDE
+        stride, chunk = self._network.stride, self._network.chunk
+        self._waiting = np.concatenate([self._waiting, features])
         if last:
-            yield self._network.run(self._waiting)[0][self._given :, self._columns]
+            self._waiting = ended(self._waiting, chunk)
+        while len(self._waiting) > OVERLAP + WINDOW:
+            scores = self._scores(self._waiting[: OVERLAP + WINDOW])
+            gap = _quietest(scores[:, 0], stride)
+            yield scores[self._given : gap, self._columns]
+            dropped = (gap * stride - CONTEXT) // chunk * chunk
+            self._waiting, self._given = self._waiting[dropped:], gap - dropped // stride
+        if last:
+            yield self._scores(self._waiting)[self._given :, self._columns]
+
+    def _scores(self, window: np.ndarray) -> np.ndarray:
+        """The transformer hears the window with the middle of each pause cut out."""
+        network, live = self._network, self._network.live
+        if live is None:
+            return network.run(window)[0]
+        rough, _ = live.run(ended(window, live.chunk, live.delay * live.stride))
+        scores = rough[live.delay :][: len(window) // network.stride]
+        may_be_speech = scores.max(axis=1) - scores[:, 0] > SURELY_SILENT
+        near = np.convolve(may_be_speech, np.ones(2 * SPEECH_MARGIN + 1))
+        is_heard = near[SPEECH_MARGIN:-SPEECH_MARGIN] > 0
+        if is_heard.any():
+            start = is_heard.argmax() * network.stride
+            frames = window[OVERLAP:][is_heard.repeat(network.stride)]
+            scores[is_heard], _ = network.run(np.concatenate([window[start:][:OVERLAP], frames]))
+        return scores
 
 
-def _quietest(blank_scores: np.ndarray) -> int:
+def _quietest(blank_scores: np.ndarray, stride: int) -> int:
     """A frame among blanks, near the end of a window but with context after it."""
-    first, last = (WINDOW - 2 * CONTEXT) // STRIDE, (WINDOW - CONTEXT) // STRIDE
+    first, last = (WINDOW - 2 * CONTEXT) // stride, (WINDOW - CONTEXT) // stride
     return first + int(np.convolve(blank_scores, np.hanning(9), "same")[first:last].argmax())
 
 
@@ -123,24 +162,32 @@ class _LiveScoring:
 
     def __init__(self, network: Network) -> None:
         self._network = network
-        self._memory: list[np.ndarray] | None = None
+        self._state: State | None = None
         self._position = 0  # in chunks
+        self._early = network.delay  # frames of scores yet to come from before the audio began
         self._waiting = silence(OVERLAP)
         self._lull: tuple[np.ndarray, np.ndarray] | None = None  # its peaks and its scores
 
     def __call__(self, features: np.ndarray, last: bool) -> Iterator[np.ndarray]:
-        padding = end_padding(len(self._waiting) - OVERLAP + len(features)) if last else 0
-        self._waiting = np.concatenate([self._waiting, features, silence(padding)])
-        while len(self._waiting) >= OVERLAP + CHUNK:
-            chunk, self._waiting = self._waiting[: OVERLAP + CHUNK], self._waiting[CHUNK:]
-            yield self._scores(chunk)
+        network, size = self._network, self._network.chunk
+        self._waiting = np.concatenate([self._waiting, features])
+        if last:
+            self._waiting = ended(self._waiting, size, TAIL + network.delay * network.stride)
+        while len(self._waiting) >= OVERLAP + size:
+            chunk, self._waiting = self._waiting[: OVERLAP + size], self._waiting[size:]
+            scores, self._early = self._scores(chunk)[self._early :], 0
+            yield scores
 
     def _scores(self, chunk: np.ndarray) -> np.ndarray:
-        peaks = np.add.reduceat(chunk, np.arange(0, BANDS, POOLED_BANDS), axis=1).max(axis=0)
-        if self._lull and (peaks - self._lull[0]).max() < POOLED_BANDS * STEADY:
+        if self._lull and (_peaks(chunk) - self._lull[0]).max() < POOLED_BANDS * STEADY:
             return self._lull[1]
-        scores, self._memory = self._network.run(chunk, self._position, self._memory)
-        self._position = (self._position + 1) % POSITION_CHUNKS
+        scores, self._state = self._network.run(chunk, self._position, self._state)
+        self._position += 1
         is_lull = not scores.argmax(axis=1).any() and np.ptp(chunk.mean(axis=1)) < 2 * STEADY
-        self._lull = (peaks, scores) if is_lull else None
+        self._lull = (_peaks(chunk), scores) if is_lull else None
         return scores
+
+
+def _peaks(chunk: np.ndarray) -> np.ndarray:
+    peaks: np.ndarray = np.add.reduceat(chunk, np.arange(0, BANDS, POOLED_BANDS), axis=1).max(0)
+    return peaks

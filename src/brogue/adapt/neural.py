@@ -10,12 +10,11 @@ from brogue.acoustic.network import Network
 from brogue.corpus import Utterance, vocabulary_of
 from brogue.model import Model
 from brogue.train.augment import Telephone
-from brogue.train.neural.encoder import Encoder
+from brogue.train.neural.encoder import Encoder, move_toward
 from brogue.train.neural.examples import Examples, Source
-from brogue.train.neural.export import restore
+from brogue.train.neural.export import restore, with_vectors
 from brogue.train.neural.fit import Schedule, fit
 from brogue.train.neural.losses import PhoneLoss
-from brogue.train.neural.topology import neural_model
 from brogue.train.neural.trainer import check_lengths
 from brogue.train.workspace import Workspace, identity
 
@@ -36,17 +35,17 @@ def fine_tuned(
     """Named candidates on the way from the model to its fine-tuned form, nearest first."""
     assert isinstance(model.scorer, Network)
     check_lengths(utterances)
-    original = restore(model.scorer)
-    tuned = _trained(original, model, utterances, workspace)
+    original, tuned = restore(model.scorer), restore(model.scorer)
+    _train(tuned, model, utterances, workspace)
     for name, share in SHARES.items():
         mixed = copy.deepcopy(original)
-        mixed.move_toward(tuned, share)
-        yield name, replace(model, scorer=neural_model(mixed, model.lexicon).scorer)
+        move_toward(mixed, tuned, share)
+        yield name, replace(model, scorer=with_vectors(model.scorer, mixed))
 
 
-def _trained(
+def _train(
     encoder: Encoder, model: Model, utterances: Sequence[Utterance], workspace: Workspace
-) -> Encoder:
+) -> None:
     """Train the biases and gains alone.
 
     They are a few parts in a thousand of the network, too few to forget other accents with,
@@ -59,4 +58,4 @@ def _trained(
     steps = int(np.clip(EPOCHS * seconds / BATCH_SECONDS, *STEPS))
     checkpoint = workspace.inside(identity(utterances), model).folder / "checkpoint"
     examples = Examples([Source(utterances, 1)], VARIATION, workspace)
-    return fit(encoder, examples, loss, Schedule(steps, RATE, RATE, BATCH_SECONDS), checkpoint)
+    fit(encoder, None, examples, loss, Schedule(steps, RATE, RATE, BATCH_SECONDS), checkpoint)

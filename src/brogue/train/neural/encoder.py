@@ -1,4 +1,4 @@
-"""Whisper's encoder, made to stream and to score phones."""
+"""Whisper's encoder, made to score phones."""
 
 from pathlib import Path
 from typing import Self
@@ -11,14 +11,14 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from brogue.acoustic.features.logmel import BANDS
-from brogue.acoustic.network import CHUNK, PAST_CHUNKS, STRIDE
 from brogue.errors import BrogueError
 
+STRIDE = 4
 HEAD_WIDTH = 64
 WHISPER_BANDS = 80
-# The first layers see a frame every 20 ms, as in Whisper. The rest see pairs of frames averaged,
-# which takes a third off the work.
-FINE_LAYERS = 2
+# The first layer sees a frame every 20 ms, as in Whisper. The rest see pairs of frames averaged,
+# which nearly halves the work.
+FINE_LAYERS = 1
 # What Whisper's bands above 4 kHz hold for telephone speech at an ordinary level.
 EMPTY_BAND = -0.55
 
@@ -33,16 +33,19 @@ class Layer(nn.Module):
         self.expand = nn.Linear(width, 4 * width)
         self.contract = nn.Linear(4 * width, width)
 
-    def forward(self, hidden: Tensor, masks: list[Tensor]) -> Tensor:
-        """`hidden` holds clips end to end, with no padding; each clip has its own mask."""
-        projected = self.project(self.attention_norm(hidden)).split([len(mask) for mask in masks])
-        hidden = hidden + self.combine(torch.cat(list(map(_attend, projected, masks, strict=True))))
+    def forward(self, hidden: Tensor, lengths: list[int]) -> Tensor:
+        """`hidden` holds clips of these lengths end to end, with no padding."""
+        projected = self.project(self.attention_norm(hidden)).split(lengths)
+        hidden = hidden + self.combine(torch.cat(list(map(_attend, projected))))
         return hidden + self.contract(functional.gelu(self.expand(self.feed_norm(hidden))))
 
 
 class Encoder(nn.Module):
-    def __init__(self, width: int, depth: int, outputs: int) -> None:
+    def __init__(
+        self, width: int, depth: int, outputs: int, fine_layers: int = FINE_LAYERS
+    ) -> None:
         super().__init__()
+        self.fine_layers = fine_layers
         # Two convolutions of three frames, written as the matrix products they are run as.
         self.first = nn.Linear(3 * BANDS, width)
         self.second = nn.Linear(3 * width, width)
@@ -50,41 +53,25 @@ class Encoder(nn.Module):
         self.norm = nn.LayerNorm(width)
         self.output = nn.Linear(width, outputs)
 
-    def forward(
-        self, clips: list[Tensor], first_positions: list[int], live: list[bool]
-    ) -> tuple[Tensor, ...]:
-        """Log probabilities for each clip, which is OVERLAP frames and then whole chunks.
-
-        A live clip is heard as a stream hears it, a chunk at a time; any other, all at once.
-        """
-        chunks = [len(clip) // CHUNK for clip in clips]
+    def forward(self, clips: list[Tensor]) -> tuple[Tensor, ...]:
+        """Log probabilities for each clip, which is OVERLAP frames and then whole strides."""
         hidden = functional.gelu(self.first(torch.cat([_triples(clip, 1) for clip in clips])))
         pieces = hidden.split([len(clip) - 2 for clip in clips])
         hidden = functional.gelu(self.second(torch.cat([_triples(piece, 2) for piece in pieces])))
-        starts = zip(first_positions, chunks, strict=True)
-        positions = torch.cat([start + torch.arange(count * CHUNK // 2) for start, count in starts])
+        lengths = [len(clip) // STRIDE * 2 for clip in clips]
+        positions = torch.cat([torch.arange(length) for length in lengths])
         angles = positions.to(hidden.device)[:, None] * self.frequencies()
         hidden = hidden.float() + torch.cat([angles.sin(), angles.cos()], dim=1)
         for number, layer in enumerate(self.layers):
-            if number == FINE_LAYERS:
+            if number == self.fine_layers:
                 hidden = hidden.unflatten(0, (-1, 2)).mean(1)
-            frames = len(hidden) // sum(chunks)
-            masks = [_visible(count, frames, hidden.device) for count in chunks]
-            hidden = layer(
-                hidden, [mask | (not one) for mask, one in zip(masks, live, strict=True)]
-            )
-        scores = self.output(self.norm(hidden)).float().log_softmax(-1)
-        return scores.split([count * CHUNK // STRIDE for count in chunks])
+                lengths = [length // 2 for length in lengths]
+            hidden = layer(hidden, lengths)
+        return self.output(self.norm(hidden)).float().log_softmax(-1).split(lengths)
 
     def frequencies(self) -> Tensor:
         """Of the sinusoids that tell Whisper the time, in radians a frame."""
         return torch.logspace(0, -4, self.first.out_features // 2, device=self.first.bias.device)
-
-    @torch.no_grad()
-    def move_toward(self, other: Encoder, share: float, *, output: bool = True) -> None:
-        for (name, own), theirs in zip(self.named_parameters(), other.parameters(), strict=True):
-            if output or not name.startswith("output"):
-                own.lerp_(theirs, share)
 
     @classmethod
     def from_whisper(cls, source: str, outputs: int) -> Self:
@@ -105,22 +92,22 @@ class Encoder(nn.Module):
         return encoder
 
 
+@torch.no_grad()
+def move_toward(network: nn.Module, other: nn.Module, share: float) -> None:
+    """Interpolate between the weights of two networks of one shape."""
+    for own, theirs in zip(network.parameters(), other.parameters(), strict=True):
+        own.lerp_(theirs, share)
+
+
 def _triples(frames: Tensor, step: int) -> Tensor:
     return torch.cat([frames[lag : lag + len(frames) - 2 : step] for lag in range(3)], dim=1)
 
 
-def _visible(chunks: int, frames_in_chunk: int, device: torch.device) -> Tensor:
-    chunk = torch.arange(chunks, device=device).repeat_interleave(frames_in_chunk)
-    age = chunk[:, None] - chunk
-    return (age >= 0) & (age <= PAST_CHUNKS)
-
-
-def _attend(projected: Tensor, mask: Tensor) -> Tensor:
-    """Written out, since torch's fused attention is twice as slow on a processor in bfloat16."""
-    heads = projected.view(len(mask), 3, -1, HEAD_WIDTH).permute(1, 2, 0, 3)
-    query, key, value = heads.contiguous()
-    affinity = torch.where(mask, query @ key.mT * HEAD_WIDTH**-0.5, -1e4)
-    return (affinity.softmax(-1) @ value).transpose(0, 1).flatten(1)
+def _attend(projected: Tensor) -> Tensor:
+    """In single precision: for bfloat16, a processor needs new kernels for every length of clip."""
+    heads = projected.float().view(1, len(projected), 3, -1, HEAD_WIDTH).permute(2, 0, 3, 1, 4)
+    with torch.autocast(projected.device.type, enabled=False):
+        return functional.scaled_dot_product_attention(*heads)[0].transpose(0, 1).flatten(1)
 
 
 def _renamed(whisper: dict[str, Tensor], depth: int) -> dict[str, Tensor]:

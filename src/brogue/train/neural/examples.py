@@ -1,15 +1,16 @@
 """An endless supply of training examples, each a recording damaged in a new way."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from brogue.acoustic.features.logmel import BANDS, LogMel
-from brogue.acoustic.network import OVERLAP, end_padding, silence
+from brogue.acoustic.network import OVERLAP, ended, silence
 from brogue.corpus import Utterance
 from brogue.train import augment
+from brogue.train.neural.encoder import STRIDE
 from brogue.train.recordings import Recordings
 from brogue.train.sounds import not_speech
 from brogue.train.workspace import Workspace
@@ -26,6 +27,9 @@ class Source:
     utterances: Sequence[Utterance]  # those with no words also serve as background noise
     share: float  # of the audio heard, relative to the other sources
     joined: bool = False  # whether to string its single words together
+    babbles: bool = False  # whether its speech is also heard behind that of others
+    # Changes the samples of each word to be joined, given the word.
+    respeak: Callable[[np.ndarray, str, np.random.Generator], np.ndarray] | None = None
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,8 @@ class Examples:
         ]
         everything = (utterance for source in sources for utterance in source.utterances)
         self._noises = Recordings.of([one for one in everything if not one.words], workspace)
+        babbling = (audio for one, audio in zip(sources, self._audio, strict=True) if one.babbles)
+        self._voices = Recordings([place for audio in babbling for place in audio.places])
         draws = [source.share / _usual_seconds(source) for source in sources]
         draws.append(NOT_SPEECH_SHARE * sum(source.share for source in sources) / 2.5)
         self._draws = np.array(draws) / sum(draws)
@@ -56,7 +62,7 @@ class Examples:
         examples = []
         while seconds > 0:
             samples, words = self._draw(rng)
-            samples = self._telephone(samples, self._noises, rng)
+            samples = self._telephone(samples, self._noises, rng, self._voices)
             if len(words) == 1 and rng.random() < GATED_SHARE:
                 samples = augment.trim(samples, rng.uniform(10, 28), margin=int(rng.integers(2)))
             features = LogMel()(samples)
@@ -77,11 +83,13 @@ class Examples:
             picks = np.r_[picks, rng.choice(len(chances), rng.integers(MAX_JOINED), p=mixed)]
         clips = [self._audio[number][pick] for pick in picks]
         words = tuple(word for pick in picks for word in source.utterances[pick].words)
+        if source.respeak:
+            clips = [source.respeak(*said, rng) for said in zip(clips, words, strict=True)]
         return augment.string_together(clips, rng) if source.joined else _cut(clips[0], rng), words
 
 
 def padded(features: np.ndarray) -> np.ndarray:
-    return np.concatenate([silence(OVERLAP), features, silence(end_padding(len(features)))])
+    return ended(np.concatenate([silence(OVERLAP), features]), STRIDE)
 
 
 def _usual_seconds(source: Source) -> float:
@@ -99,11 +107,11 @@ def _chances(source: Source) -> np.ndarray:
 
 
 def _cut(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Some callers are cut off close to the speech, and some wait before they speak."""
-    if len(samples) and rng.random() < 0.25:
-        samples = augment.trim(samples, rng.uniform(25, 40))
-    wait = rng.exponential(0.4 if rng.random() < 0.2 else 0.02) + 0.03
-    return np.concatenate([np.zeros(int(wait * augment.RATE), np.float32), samples])
+    """Some recordings are cut close to the speech, and some have a wait at either end."""
+    if len(samples) and rng.random() < 0.6:
+        samples = augment.trim(samples, rng.uniform(25, 40), margin=int(rng.integers(2, 15)))
+    waits = rng.exponential(np.where(rng.random(2) < 0.2, 0.4, 0.02)) + np.array([0.03, 0])
+    return np.pad(samples, (waits * augment.RATE).astype(int))
 
 
 def _stretched(features: np.ndarray, rng: np.random.Generator) -> np.ndarray:

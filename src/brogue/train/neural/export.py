@@ -1,9 +1,6 @@
-"""Turn the encoder into an int8 ONNX graph, and back.
+"""Turn the encoder and its student into int8 ONNX graphs, and the encoder's graph back."""
 
-The frames of one run attend to each other and to what the run before remembered, so the one graph
-hears a chunk or a whole turn.
-"""
-
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,55 +9,96 @@ import torch
 from onnx import TensorProto, helper, numpy_helper
 
 from brogue.acoustic.features.logmel import BANDS
-from brogue.acoustic.network import CHUNK, PAST_CHUNKS, Network
-from brogue.train.neural.encoder import FINE_LAYERS, HEAD_WIDTH, Encoder
+from brogue.acoustic.network import OVERLAP, WINDOW, Network
+from brogue.train.neural.encoder import HEAD_WIDTH, STRIDE, Encoder
+from brogue.train.neural.student import CHUNK, DELAY, DEPTH, TAPS, WIDTH, Student
 
 # Without VNNI, x86 adds two byte products in 16 bits. Weights within this cannot overflow that.
 WEIGHT_RANGE = 64
 MICROSOFT = "com.microsoft"
+END = np.iinfo(np.int64).max
 
 
 def export(encoder: Encoder, columns: list[int], blank_penalty: float = 0.0) -> Network:
     """Tied state i gets the encoder's output number `columns[i]`. The last output is the blank."""
-    weights = {name: weight.numpy() for name, weight in encoder.state_dict().items()}
-    graph = _Graph(weights)
-    hidden = graph.op("Gelu", graph.linear(graph.triples("features", 1), "first"))
-    hidden = graph.op("Gelu", graph.int8_linear(graph.triples(hidden, 2), "second"))
-    hidden = graph.op("Add", hidden, graph.time_signal(encoder.frequencies().numpy()))
+    graph, width = _Graph(encoder), encoder.first.out_features
+    hidden = graph.op("Gelu", graph.linear(graph.stacked("features", 3, 1), "first"))
+    hidden = graph.op("Gelu", graph.int8_linear(graph.stacked(hidden, 3, 2), "second"))
+    # The table is worked out once, when the graph is loaded.
+    frames = np.arange(WINDOW // 2, dtype=np.float32)[:, None]
+    angles = graph.op("Mul", frames, encoder.frequencies().numpy())
+    table = graph.op("Concat", graph.op("Sin", angles), graph.op("Cos", angles), axis=1)
+    times = graph.op("Slice", table, [0], graph.op("Shape", hidden, end=1), [0])
+    hidden = graph.op("Unsqueeze", graph.op("Add", hidden, times), [0])
     for number in range(len(encoder.layers)):
-        if number == FINE_LAYERS:
-            pairs = graph.op("Reshape", hidden, [-1, 2, graph.width])
-            hidden = graph.op("ReduceMean", pairs, [1], keepdims=0)
-        hidden = graph.layer(
-            hidden, f"layers.{number}", CHUNK // (2 if number < FINE_LAYERS else 4)
+        if number == encoder.fine_layers:
+            pairs = (graph.op("Slice", hidden, [lag], [END], [1], [2]) for lag in range(2))
+            hidden = graph.op("Mean", *pairs)
+        name = f"layers.{number}"
+        projected = graph.int8_linear(
+            graph.norm(hidden, f"{name}.attention_norm"), f"{name}.project"
         )
-    scores = graph.op("LogSoftmax", graph.linear(graph.norm(hidden, "norm"), "output"))
-    penalties = np.zeros_like(weights["output.bias"])
-    penalties[-1] = blank_penalty
-    scores = graph.op("Sub", scores, penalties)
-    serialized = graph.finish(graph.op("Gather", scores, columns, axis=1)).SerializeToString()
-    parameters = sum(weight.size for weight in weights.values())
-    return Network(np.frombuffer(serialized, np.uint8), len(columns), parameters)
+        parts = (
+            graph.op("Slice", projected, [n * width], [(n + 1) * width], [2]) for n in range(3)
+        )
+        heads = width // HEAD_WIDTH
+        attended = graph.op("MultiHeadAttention", *parts, domain=MICROSOFT, num_heads=heads)
+        hidden = graph.op("Add", hidden, graph.int8_linear(attended, f"{name}.combine"))
+        hidden = graph.feed_forward(hidden, graph.norm(hidden, f"{name}.feed_norm"), name)
+    scores = graph.scores(graph.norm(graph.op("Squeeze", hidden, [0]), "norm"), blank_penalty)
+    serialized = graph.finish(graph.op("Gather", scores, columns, axis=1))
+    return Network(serialized, len(columns), graph.parameter_count, STRIDE, chunk=STRIDE)
+
+
+def export_student(student: Student, columns: list[int], blank_penalty: float = 0.0) -> Network:
+    """As `export`, but the first state, silence, also pays for the chance that this is speech."""
+    graph = _Graph(student)
+    hidden = graph.int8_linear(graph.stacked("features", OVERLAP + STRIDE, STRIDE), "first")
+    hidden = graph.int8_linear(graph.op("Gelu", hidden), "second")
+    # On a chunk, each node costs more to start than to run, so the blocks share one index.
+    frames = graph.op("Range", 0, graph.op("Squeeze", graph.op("Shape", hidden, end=1)), 1)
+    seen = graph.op("Add", graph.op("Unsqueeze", frames, [0]), np.arange(TAPS)[:, None])
+    for name in (f"blocks.{number}" for number in range(DEPTH)):
+        past = graph.op("Gather", graph.remembered(hidden, TAPS - 1), seen)
+        mixed = graph.op("ReduceSum", graph.op("Mul", past, graph.taps(name)), [0], keepdims=0)
+        hidden = graph.feed_forward(hidden, graph.norm(mixed, f"{name}.norm"), name)
+    hidden = graph.norm(hidden, "norm")
+    scores = graph.op("Gather", graph.scores(hidden, blank_penalty), columns, axis=1)
+    speech = graph.op("Softplus", graph.linear(hidden, "speech"))  # -log P(no speech)
+    speech = graph.op("Mul", speech, np.eye(1, len(columns), dtype=np.float32))
+    serialized = graph.finish(graph.op("Sub", scores, speech))
+    return Network(serialized, len(columns), graph.parameter_count, STRIDE, CHUNK, DELAY)
 
 
 def restore(network: Network) -> Encoder:
     """The encoder that a network was made from, but for the rounding of its weights."""
-    initializers = onnx.load_from_string(network.onnx.tobytes()).graph.initializer
-    stored = {one.name: torch.tensor(numpy_helper.to_array(one)) for one in initializers}
-    depth = sum(name.endswith("expand.bias") for name in stored)
-    encoder = Encoder(len(stored["first.bias"]), depth, len(stored["output.bias"]))
-    weights = {name: stored[name] * stored.get(f"{name}.scale", 1) for name in encoder.state_dict()}
-    encoder.load_state_dict({name: weight.t() for name, weight in weights.items()})
+    graph = onnx.load_from_string(network.onnx.tobytes()).graph
+    stored = {one.name: torch.tensor(numpy_helper.to_array(one)) for one in graph.initializer}
+    steps = [node.op_type for node in graph.node]
+    pooling = next(number for number, step in enumerate(steps) if step.endswith("Mean"))
+    depth, fine_layers = (part.count("MultiHeadAttention") for part in (steps, steps[:pooling]))
+    encoder = Encoder(len(stored["first.bias"]), depth, len(stored["output.bias"]), fine_layers)
+    for name, weight in encoder.named_parameters():  # pruning may have left any fewer units
+        weight.data = (stored[name] * stored.get(f"{name}.scale", 1)).t().contiguous()
     return encoder
 
 
+def with_vectors(network: Network, encoder: Encoder) -> Network:
+    """The network with the biases and gains of an encoder that was restored from it."""
+    model, weights = onnx.load_from_string(network.onnx.tobytes()), encoder.state_dict()
+    for stored in model.graph.initializer:
+        if stored.name in weights and weights[stored.name].ndim == 1:
+            stored.CopyFrom(numpy_helper.from_array(weights[stored.name].numpy(), stored.name))
+    return replace(network, onnx=np.frombuffer(model.SerializeToString(), np.uint8))
+
+
 class _Graph:
-    def __init__(self, weights: dict[str, np.ndarray]) -> None:
-        self.width = len(weights["first.bias"])
-        self._weights = weights
+    def __init__(self, module: torch.nn.Module) -> None:
+        self._weights = {name: weight.numpy() for name, weight in module.state_dict().items()}
+        self.parameter_count = sum(weight.size for weight in self._weights.values())
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[TensorProto] = []
-        self._memory: list[tuple[str, str, list[Any]]] = []  # input, output and shape
+        self._state: list[tuple[str, str, list[int]]] = []  # input, output and shape
 
     def op(self, kind: str, *inputs: Any, domain: str | None = None, **attributes: Any) -> str:
         """Add a node. An input is another node's output or a constant."""
@@ -69,19 +107,21 @@ class _Graph:
         self._nodes.append(helper.make_node(kind, names, [output], domain=domain, **attributes))
         return output
 
-    def triples(self, frames: str, step: int) -> str:
-        ends = (-2, -1, np.iinfo(np.int64).max)
+    def stacked(self, frames: str, count: int, step: int) -> str:
+        """Every `step` frames, `count` of them side by side."""
+        ends = [*range(1 - count, 0), END]
         lags = [self.op("Slice", frames, [lag], [end], [0], [step]) for lag, end in enumerate(ends)]
         return self.op("Concat", *lags, axis=1)
 
-    def time_signal(self, frequencies: np.ndarray) -> str:
-        start = self.op("Mul", "position", CHUNK // 2)
-        chunks = self.op("Div", self.op("Squeeze", self.op("Shape", "features", end=1)), CHUNK)
-        end = self.op("Add", start, self.op("Mul", chunks, CHUNK // 2))
-        frames = np.arange(1500, dtype=np.float32)[:, None]
-        angles = self.op("Mul", frames, frequencies)  # folded to a table when the graph is loaded
-        table = self.op("Concat", self.op("Sin", angles), self.op("Cos", angles), axis=1)
-        return self.op("Gather", table, self.op("Range", start, end, 1))
+    def remembered(self, new: str, frames: int) -> str:
+        """The last frames of the run before, and then the new ones."""
+        name = f"past{len(self._state)}"
+        known = self.op("Concat", name, new, axis=0)
+        self._state.append((name, self.op("Slice", known, [-frames], [END], [0]), [frames, WIDTH]))
+        return known
+
+    def taps(self, name: str) -> str:
+        return self._constant(self._weights[f"{name}.taps"][:, None])
 
     def norm(self, hidden: str, name: str) -> str:
         gain, bias = self._weight(f"{name}.weight"), self._weight(f"{name}.bias")
@@ -99,49 +139,26 @@ class _Graph:
         bias = self._weight(f"{name}.bias")
         return self.op("DynamicQuantizeMatMul", hidden, stored, steps, "", bias, domain=MICROSOFT)
 
-    def layer(self, hidden: str, name: str, frames: int) -> str:
-        projected = self.int8_linear(self.norm(hidden, f"{name}.attention_norm"), f"{name}.project")
-        attended = self._attention(projected, frames)
-        hidden = self.op("Add", hidden, self.int8_linear(attended, f"{name}.combine"))
-        expanded = self.int8_linear(self.norm(hidden, f"{name}.feed_norm"), f"{name}.expand")
-        return self.op(
-            "Add", hidden, self.int8_linear(self.op("Gelu", expanded), f"{name}.contract")
-        )
+    def feed_forward(self, residual: str, hidden: str, name: str) -> str:
+        expanded = self.op("Gelu", self.int8_linear(hidden, f"{name}.expand"))
+        return self.op("Add", residual, self.int8_linear(expanded, f"{name}.contract"))
 
-    def finish(self, scores: str) -> onnx.ModelProto:
+    def scores(self, hidden: str, blank_penalty: float) -> str:
+        penalties = np.zeros_like(self._weights["output.bias"])
+        penalties[-1] = blank_penalty
+        return self.op("Sub", self.op("LogSoftmax", self.linear(hidden, "output")), penalties)
+
+    def finish(self, scores: str) -> np.ndarray:
         def floats(name: str, shape: list[Any]) -> onnx.ValueInfoProto:
             return helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)
 
-        inputs = [
-            floats("features", [None, BANDS]),
-            helper.make_tensor_value_info("position", TensorProto.INT64, []),
-            *(floats(name, shape) for name, _, shape in self._memory),
-        ]
-        outputs = [floats(scores, [None, None]), *(floats(*kept[1:]) for kept in self._memory)]
+        inputs = [floats("features", [None, BANDS])]
+        inputs += [floats(name, shape) for name, _, shape in self._state]
+        outputs = [floats(scores, [None, None]), *(floats(*kept[1:]) for kept in self._state)]
         graph = helper.make_graph(self._nodes, "brogue", inputs, outputs, self._constants)
         opsets = [helper.make_opsetid("", 20), helper.make_opsetid(MICROSOFT, 1)]
-        return helper.make_model(graph, opset_imports=opsets, ir_version=9)
-
-    def _attention(self, projected: str, frames: int) -> str:
-        batch = self.op("Unsqueeze", projected, [0])
-        query, key, value = (
-            self.op("Slice", batch, [part * self.width], [(part + 1) * self.width], [2])
-            for part in range(3)
-        )
-        key, value = (self._remembered(part, PAST_CHUNKS * frames) for part in (key, value))
-        heads = self.width // HEAD_WIDTH
-        attended = self.op(
-            "MultiHeadAttention", query, key, value, domain=MICROSOFT, num_heads=heads
-        )
-        return self.op("Squeeze", attended, [0])
-
-    def _remembered(self, new: str, frames: int) -> str:
-        """The old keys or values and then the new. The latest `frames` are kept for later."""
-        name = f"past{len(self._memory)}"
-        known = self.op("Concat", name, new, axis=1)
-        latest = self.op("Slice", known, [-frames], [np.iinfo(np.int64).max], [1])
-        self._memory.append((name, latest, [1, None, self.width]))
-        return known
+        model = helper.make_model(graph, opset_imports=opsets, ir_version=9)
+        return np.frombuffer(model.SerializeToString(), np.uint8)
 
     def _weight(self, name: str) -> str:
         return self._constant(self._weights[name].T, name)

@@ -1,6 +1,7 @@
 """A network's outputs as an HMM, so that the one graph compiler and search serve it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +13,8 @@ from brogue.lexicon import Lexicon
 from brogue.model import Model
 from brogue.search import DecoderOptions
 from brogue.train.neural.encoder import Encoder
-from brogue.train.neural.export import export
+from brogue.train.neural.export import export, export_student
+from brogue.train.neural.student import Student
 
 DECODER_OPTIONS = DecoderOptions(
     acoustic_scale=1.0,
@@ -28,14 +30,16 @@ BLANK_COST = 0.04
 BLANK_PENALTY = 1.0
 
 
-def neural_model(encoder: Encoder, lexicon: Lexicon) -> Model:
+def neural_model(encoder: Encoder, student: Student, lexicon: Lexicon) -> Model:
     """Each phone is followed by a blank, which may be skipped unless the same phone comes next."""
     phones = lexicon.phones
     tree = _tree(phones)
     stay = np.zeros((tree.state_count, 1), np.float32)
     stay[-2:] = BLANK_COST
     blank = len(phones)
-    network = export(encoder, [blank, *range(len(phones)), blank, blank], BLANK_PENALTY)
+    columns = [blank, *range(len(phones)), blank, blank]
+    live = export_student(student, columns, BLANK_PENALTY)
+    network = replace(export(encoder, columns, BLANK_PENALTY), live=live)
     return Model(
         LogMel(), tree, Durations(stay, np.zeros_like(stay)), network, lexicon, DECODER_OPTIONS
     )

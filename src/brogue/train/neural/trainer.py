@@ -3,23 +3,29 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
 import torch
 
+from brogue.acoustic.network import Network
 from brogue.corpus import Utterance, vocabulary_of
 from brogue.errors import BrogueError, some
 from brogue.lexicon import Lexicon
 from brogue.model import Model
 from brogue.train.augment import Telephone
 from brogue.train.checks import check_has_words
-from brogue.train.neural.encoder import Encoder
+from brogue.train.neural.encoder import FINE_LAYERS, Encoder
 from brogue.train.neural.examples import Examples, Source
+from brogue.train.neural.export import restore
 from brogue.train.neural.fit import Schedule, fit
 from brogue.train.neural.losses import PhoneLoss
+from brogue.train.neural.pruning import prune
+from brogue.train.neural.student import Student
 from brogue.train.neural.topology import neural_model
 from brogue.train.workspace import Workspace, identity
 
 LONGEST_SECONDS = 120  # attention over a training clip takes memory by the square of its length
 EPOCHS = 12
+PRUNING_SECONDS = 400
 
 
 def train_neural(
@@ -27,14 +33,9 @@ def train_neural(
     lexicon: Lexicon,
     workspace: Workspace,
     steps: int | None = None,
-    whisper: str = "openai/whisper-base",
-    retreat: float = 0.0,
+    start: str | Network = "openai/whisper-base",
 ) -> Model:
-    """The model's confidence is not yet calibrated.
-
-    The weights end that share, `retreat`, of the way back to Whisper's. After long training this
-    brings back accents that the data lacks.
-    """
+    """Start from a Whisper, or a network with the same phones. Confidence is not calibrated."""
     utterances = [utterance for source in sources for utterance in source.utterances]
     check_has_words(utterances)
     check_lengths(utterances)
@@ -42,14 +43,17 @@ def train_neural(
     seconds = sum(utterance.duration for utterance in utterances)
     schedule = Schedule(steps or max(300, round(EPOCHS * seconds / Schedule.batch_seconds)))
     torch.manual_seed(schedule.seed)
-    encoder = Encoder.from_whisper(whisper, outputs=len(lexicon.phones) + 1)
+    outputs = len(lexicon.phones) + 1
+    encoder = Encoder.from_whisper(start, outputs) if isinstance(start, str) else restore(start)
+    encoder.fine_layers, student = FINE_LAYERS, Student(outputs)
     shares = [source.share for source in sources]
-    run = workspace.inside(identity(utterances), shares, lexicon, schedule, whisper)
+    run = workspace.inside(identity(utterances), shares, lexicon, schedule, start)
     examples = Examples(sources, Telephone(), workspace)
-    trained = fit(encoder, examples, loss, schedule, run.folder / "checkpoint")
-    trained.move_toward(encoder, retreat, output=False)
-    about = {"trained on": f"{seconds / 3600:.1f} hours, {schedule.steps} steps, from {whisper}"}
-    return replace(neural_model(trained, lexicon), about=about)
+    prune(encoder, examples.batch(PRUNING_SECONDS, np.random.default_rng(schedule.seed)))
+    fit(encoder, student, examples, loss, schedule, run.folder / "checkpoint")
+    origin = start if isinstance(start, str) else "an earlier network"
+    about = {"trained on": f"{seconds / 3600:.1f} hours, {schedule.steps} steps, from {origin}"}
+    return replace(neural_model(encoder, student, lexicon), about=about)
 
 
 def check_lengths(utterances: Sequence[Utterance]) -> None:

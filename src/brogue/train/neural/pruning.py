@@ -1,0 +1,34 @@
+"""Remove the feed-forward units that telephone speech hardly uses."""
+
+import torch
+from torch import Tensor, nn
+
+from brogue.train.neural.encoder import Encoder, Layer
+from brogue.train.neural.examples import Example
+
+KEPT_VARIANCE = 0.99  # of each layer's output
+UNITS_IN_BLOCK = 64  # matrix products are fastest on whole blocks
+
+
+@torch.no_grad()
+def prune(encoder: Encoder, batch: list[Example]) -> None:
+    """In place, judging by how the units respond to this audio."""
+    hooks = [
+        layer.contract.register_forward_hook(
+            lambda _, inputs, __, layer=layer: _prune_layer(layer, inputs[0])
+        )
+        for layer in encoder.layers
+    ]
+    encoder([torch.from_numpy(example.features) for example in batch])
+    for hook in hooks:
+        hook.remove()
+
+
+def _prune_layer(layer: Layer, activity: Tensor) -> None:
+    expand, contract = layer.expand, layer.contract
+    variance, order = (activity.var(0) * contract.weight.square().sum(0)).sort(descending=True)
+    needed = int((variance.cumsum(0) < KEPT_VARIANCE * variance.sum()).sum())
+    kept, dropped = order.tensor_split([(needed // UNITS_IN_BLOCK + 1) * UNITS_IN_BLOCK])
+    contract.bias += contract.weight[:, dropped] @ activity.mean(0)[dropped]
+    contract.weight = nn.Parameter(contract.weight[:, kept].contiguous())
+    expand.weight, expand.bias = nn.Parameter(expand.weight[kept]), nn.Parameter(expand.bias[kept])
