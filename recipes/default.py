@@ -1,15 +1,19 @@
 """Train the bundled neural model.
 
-    python -m recipes.default CORPORA SYNTHETIC OUT.brogue
+    python -m recipes.default CORPORA SYNTHETIC START.brogue WORK OUT.brogue
 
-SYNTHETIC is the folder that `recipes.synthesize` filled. Run the command again to resume.
+SYNTHETIC is the folder that `recipes.synthesize` filled, and START the default model of release
+0.1, whose network training carries on from. Run the command again to resume. WORK keeps the
+trained network, so a later run only fits the confidence again.
 """
 
 import argparse
 from dataclasses import replace
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
-from brogue.align import Aligned, align_corpus
+from brogue.acoustic.network import Network
 from brogue.cli.output import log_progress
 from brogue.corpus import Utterance
 from brogue.lexicon import Lexicon
@@ -18,13 +22,18 @@ from brogue.lexicon.numbers import STRING_WORDS
 from brogue.model import Model, load_model
 from brogue.train.neural.examples import Source
 from brogue.train.neural.trainer import train_neural
-from brogue.train.workspace import workspace_for
+from brogue.train.workspace import Workspace
 from recipes.calibration import calibrated_on_calls
-from recipes.corpora import is_digits, lone_digits, read_corpora
+from recipes.corpora import is_digits, read_corpora
+from recipes.cutting import single_words
+from recipes.prompts import COMMANDS
+from recipes.stops import VOICED, VOICELESS, unaspirated
 
-STEPS = 5500
-RETREAT = 0.3
-SHORTEST_DIGIT = 0.2  # seconds
+STEPS = 9000
+LETTERS = {*"bcdefghijklmnopqrstuvwxyz", "ay", "zed"}
+DIGITS = STRING_WORDS - {"double", "triple"}
+NATIVE = ("unknown", "us", "united states", "england", "canad", "australia", "mix of")
+WEAK_TO = "to (weak)"
 
 # T R IY for "three" is left out: it would make "tree" a number.
 ACCENTED = {
@@ -37,45 +46,59 @@ ACCENT_COST = 1.0
 OH_COST = 1.0  # one phone long, it is inside many other words
 
 
-def single_digits(strings: list[Utterance]) -> list[Utterance]:
-    """The digits of strings, cut out where the Gaussian model hears them.
+def sources(train: dict[str, list[Utterance]], aligner: Model) -> list[Source]:
+    """Shares are in percent. Digits and letters are heard far more often than they occur."""
 
-    Callers pause between digits and Kokoro does not, and the real strings are few enough to
-    learn by heart. Joining their digits in new orders cures both.
-    """
-    aligned = (one for one in align_corpus(load_model("gmm"), strings) if isinstance(one, Aligned))
-    words = (
-        replace(one.utterance, words=(word,), start=start, end=end, duration=end - start)
-        for one in aligned
-        for start, end, word in one.words
-    )
-    return lone_digits(words, SHORTEST_DIGIT)
+    def digits(name: str, wanted: bool = True) -> list[Utterance]:
+        return [utterance for utterance in train[name] if is_digits(utterance) == wanted]
 
+    def among(words: set[str] | frozenset[str], clips: list[Utterance]) -> list[Utterance]:
+        return [clip for clip in clips if words.issuperset(clip.words)]
 
-def sources(train: dict[str, list[Utterance]]) -> list[Source]:
-    """Shares are in percent. Digits are heard far more often than they occur."""
-
-    def digits(name: str) -> list[Utterance]:
-        return [utterance for utterance in train[name] if is_digits(utterance)]
-
-    def others(name: str) -> list[Utterance]:
-        return [utterance for utterance in train[name] if not is_digits(utterance)]
-
+    symbols = LETTERS | DIGITS
+    synthetic = single_words(aligner, among(symbols, train["synthetic"]))
+    real = single_words(aligner, among(symbols, train["an4"]) + digits("speechocean"))
+    lists = [one for one in train["synthetic"] if one.fields["kind"] in ("words", "corrected")]
+    others = [word for word in single_words(aligner, lists) if word.words[0] in COMMANDS]
+    others += [clip for clip in train["speech-commands"] if clip.words[0] in COMMANDS][::4]
+    foreign = [word for word in synthetic if word.accent in ("indian", "spanish", "european")]
+    accented = [one for one in train["crowd"] if not (one.accent or "us").startswith(NATIVE)]
     return [
-        Source(train["synthetic"], 20),
-        Source(single_digits(digits("synthetic")), 12, joined=True),
-        Source(single_digits(digits("an4") + digits("speechocean")), 6, joined=True),
-        Source(digits("an4"), 3),
-        Source(others("an4"), 4),
-        Source(digits("speechocean"), 4),
-        Source(others("speechocean"), 19),
-        Source(train["librispeech"], 9),
-        Source(train["speech-commands"], 12),
-        Source(digits("speech-commands"), 4, joined=True),
-        Source(train["audiomnist"], 1),
-        Source(train["audiomnist"], 3, joined=True),
-        Source(train["noise"], 3),
+        Source(train["synthetic"], 14),
+        Source(among(DIGITS, synthetic), 3, joined=True),
+        Source(among(LETTERS, synthetic), 2, joined=True),
+        Source(among(DIGITS, real), 3, joined=True),
+        Source(among(LETTERS, real), 3, joined=True),
+        Source(among(LETTERS, real + foreign), 3, joined=True, respeak=unaspirated),
+        Source(among(VOICED | VOICELESS | {*"ev"}, real + foreign), 1.5, True, respeak=unaspirated),
+        Source(among(DIGITS, real + foreign), 1.5, joined=True, respeak=unaspirated),
+        Source(digits("an4"), 1.5),
+        Source(digits("an4", False), 7),
+        Source(digits("speechocean"), 3),
+        Source(digits("speechocean", False), 12),
+        Source(list(map(_with_weak_to, train["crowd"])), 25, babbles=True),
+        Source(list(map(_with_weak_to, accented)), 5),
+        Source(list(map(_with_weak_to, train["librispeech"][::4])), 3, babbles=True),
+        Source(train["speech-commands"], 5),
+        # Amid digits, "no" must not be heard as "oh", nor "wait" as "eight".
+        Source(others + among(DIGITS, real + synthetic), 3, joined=True),
+        Source(digits("speech-commands"), 3, joined=True),
+        Source(train["audiomnist"], 2, joined=True),
+        Source(train["noise"], 1.5),
     ]
+
+
+def _with_weak_to(sentence: Utterance) -> Utterance:
+    """Within a sentence "to" is "tuh". Taught as "two", it makes a digit of any released stop."""
+    words = [WEAK_TO if word == "to" else word for word, _ in pairwise(sentence.words)]
+    return replace(sentence, words=(*words, sentence.words[-1]))
+
+
+def trained(train: dict[str, list[Utterance]], start: Model, workspace: Workspace) -> Model:
+    assert isinstance(start.scorer, Network)
+    lexicon = Lexicon({WEAK_TO: (_said("T AH", 0.0),)}, english=True)
+    model = train_neural(sources(train, start), lexicon, workspace, STEPS, start.scorer)
+    return replace(model, lexicon=Lexicon(english=True))
 
 
 def with_accents(model: Model) -> Model:
@@ -93,15 +116,14 @@ def _said(phones: str, cost: float) -> Pronunciation:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("corpora", "synthetic", "out"):
+    for name in ("corpora", "synthetic", "start", "work", "out"):
         parser.add_argument(name, type=Path)
     options = parser.parse_args()
     log_progress()
     corpora = read_corpora(options.corpora, options.synthetic)
-    with workspace_for(options.out) as workspace:
-        english = Lexicon(english=True)
-        model = train_neural(sources(corpora.train), english, workspace, STEPS, retreat=RETREAT)
-        calibrated_on_calls(with_accents(model), corpora).save(options.out)
+    workspace, start = Workspace(options.work), load_model(options.start)
+    model = workspace.step("trained.brogue", partial(trained, corpora.train, start, workspace))
+    calibrated_on_calls(with_accents(model), corpora).save(options.out)
 
 
 if __name__ == "__main__":

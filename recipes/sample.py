@@ -13,8 +13,9 @@ import soxr
 
 from brogue.corpus import Utterance
 from brogue.lexicon.numbers import DIGIT_WORDS
+from brogue.model import load_model
 from recipes import accents
-from recipes.default import single_digits
+from recipes.cutting import single_words
 from recipes.synthesize import RATE, Kokoro
 
 ROOT = Path(__file__).parent.parent
@@ -41,7 +42,7 @@ def record_digits(kokoro: Kokoro) -> None:
     path = SPEECH / "count.wav"
     record(kokoro, ". ".join(DIGIT_WORDS) + ".", "us", "af_kore", path)
     count = Utterance(path.stem, path, tuple(DIGIT_WORDS), soundfile.info(path).duration, "af_kore")
-    for digit in single_digits([count]):
+    for digit in single_words(load_model("default"), [count]):
         soundfile.write(SPEECH / f"{digit.words[0]}.wav", digit.samples(8000), 8000, "ULAW")
     path.unlink()
 
