@@ -37,9 +37,10 @@ def ways(lexicon, word):
         "read\tr eh d\nread\tr iy d\nread\tr iy2 d\ncafe\u0301\tk ae f ey",
         "Word;Pronunciation\nread;R EH D\nread;R IY D\ncafé;K AE F EY\n",
         'word,phones\n"read","R EH D"\nread,R IY D\ncafé,K AE F EY\n',
+        "Notes;Phones;Word\nnew;R EH D;read\n;R IY D;read\n;K AE F EY;café\n",
         "Our own words\n" + CMUDICT,
     ],
-    ids=["cmudict", "windows", "kaldi", "semicolons", "commas", "title"],
+    ids=["cmudict", "windows", "kaldi", "semicolons", "commas", "columns", "title"],
 )
 def test_files_as_people_have_them(read, text):
     lexicon = read(text)
@@ -86,6 +87,7 @@ def test_another_phone_set_is_kept_as_written(read):
         ("one W AH N\n\ntwo\n", "line 3: 'two' has no phones"),
         ("one 1.5 W AH N\n", "line 1: 'one' has probability 1.5"),
         ("one 0.5 0.2 W AH N\n", "line 1: 'one' has stray numbers"),
+        ("a AH\nb B IY1 checked\nc S IY1", "line 2: 'checked' is not a phone"),
         (";;; nothing\n", "has no entries"),
     ],
 )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from brogue.corpus.rows import Row
 from brogue.errors import BrogueError
 
-_FILE_NAME = re.compile(r"(?!builtin:)[^?]*[./\\][^?]*")
+_FILE_NAME = re.compile(r"(?!builtin:)[^?]*(?:\.\w+|[/\\][^?]*)")
 
 
 class Expectations(NamedTuple):

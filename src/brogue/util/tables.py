@@ -85,9 +85,11 @@ def _under_header(rows: _Rows) -> tuple[_Rows, list[int]]:
     """The rows of data, and which columns hold their phrase and value."""
     for top, (_, cells) in enumerate(rows[:MAX_TITLE_LINES]):
         if sum(map(bool, cells)) > 1:  # the first row of two cells is the header, if any is
-            phrase, value = (_column(cells, name) for name in (_PHRASE_HEADING, _VALUE_HEADING))
+            phrase, value = (
+                column_named(cells, name) for name in (_PHRASE_HEADING, _VALUE_HEADING)
+            )
             if phrase is not None and value is not None:
-                return [(line, _only(row, phrase, value)) for line, row in rows[top + 1 :]], [0, 1]
+                return [(line, picked(row, phrase, value)) for line, row in rows[top + 1 :]], [0, 1]
             break
     if rows and "".join(rows[0][1]).lower() in ("phrase", "phrases"):
         rows = rows[1:]
@@ -95,11 +97,11 @@ def _under_header(rows: _Rows) -> tuple[_Rows, list[int]]:
     return rows, filled[:2]
 
 
-def _column(headings: list[str], name: re.Pattern[str]) -> int | None:
+def column_named(headings: list[str], name: re.Pattern[str]) -> int | None:
     return next((at for at, heading in enumerate(headings) if name.fullmatch(heading)), None)
 
 
-def _only(cells: list[str], *columns: int) -> list[str]:
+def picked(cells: list[str], *columns: int) -> list[str]:
     return [cells[column] if column < len(cells) else "" for column in columns]
 
 
@@ -109,7 +111,7 @@ def _pair(line: int, cells: list[str], columns: list[int], separator: str) -> Pa
             f"line {line}: it has more than a phrase and a value: quote a cell that holds "
             f"{separator!r}, or head the two columns `phrase` and `value`"
         )
-    phrase, *value = _only(cells, *columns)
+    phrase, *value = picked(cells, *columns)
     if not phrase:
         raise BrogueError(f"line {line}: the value {value[0]!r} has no phrase: write one")
     return Pair(line, phrase, "".join(value) or None)
