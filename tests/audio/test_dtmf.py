@@ -80,16 +80,20 @@ def test_an_echo_adds_no_key(seconds, decibels):
     assert heard(tones + 10 ** (decibels / 20) * np.roll(tones, round(seconds * 8000))) == TWICE
 
 
-@pytest.mark.parametrize("codec", ["ULAW", "ALAW"])
-def test_keys_survive_noise_and_a_codec(codec):
+@pytest.mark.parametrize(("codec", "decibels"), [("ULAW", -15), ("ALAW", -15), ("GSM610", -40)])
+def test_keys_survive_noise_and_a_codec(codec, decibels):
     tones = dialled(TWICE, on=0.08, off=0.0513)
-    noise = np.random.default_rng(0).normal(0, 0.22 * 10 ** (-15 / 20), len(tones))
+    noise = np.random.default_rng(0).normal(0, 0.22 * 10 ** (decibels / 20), len(tones))
     assert heard(load(encoded(tones + noise, 8000, "WAV", codec), 8000)) == TWICE
 
 
 def test_speech_and_noise_are_no_keys():
     assert not any(heard(load(path, 8000)) for path in SPEECH)
     assert heard(np.random.default_rng(0).normal(0, 0.2, 80000)) == ""
+
+
+def test_a_pitch_and_its_octave_are_no_key():
+    assert heard(dialled("6", errors=(752 / 770 - 1, 1504 / 1477 - 1))) == ""
 
 
 def test_a_key_sounds_until_it_is_given():

@@ -16,6 +16,7 @@ BLOCK_SECONDS = 0.01
 TONE_BLOCKS = 3  # a tone of 40 ms always fills as many, and one of 25 ms never
 PAUSE_BLOCKS = 2.5  # a pause of 30 ms parts two keys, and a lost packet of 20 ms does not
 TOLERANCE = 0.025  # of a frequency: between the 1.8% that must work and the 3% that must not
+OCTAVE_TOLERANCE = 0.008  # a pitch and its octave can pass for 2, 6 or C, as in a cock's crow
 MAX_TWIST = 10 ** (11 / 20)
 MIN_AMPLITUDE = 0.694 * 10 ** (-38 / 20)  # of each tone; 0.694 is 0 dBm0 in G.711
 MIN_PURITY = 0.9  # the two tones' share of the energy
@@ -132,7 +133,7 @@ def _screened(blocks: np.ndarray, powers: np.ndarray) -> np.ndarray:
 
 def _tone_pair(window: np.ndarray, rate: int) -> tuple[int, int] | None:
     """The row and column of the key that fills this window, if one does."""
-    size = 1 << rate.bit_length() - 1  # a bin is under 2 Hz
+    size = 1 << rate.bit_length()  # a bin is under 1 Hz
     taper = np.hanning(len(window))
     spectrum = np.abs(np.fft.rfft(window * taper, size))
     found, frequencies = [], []
@@ -144,6 +145,8 @@ def _tone_pair(window: np.ndarray, rate: int) -> tuple[int, int] | None:
             return None
         found.append(int(errors.argmin()))
         frequencies.append(frequency)
+    if abs(frequencies[1] / frequencies[0] - 2) < OCTAVE_TOLERANCE:
+        return None
     waves = _waves(np.array(frequencies) / rate, len(window))
     weights = np.linalg.solve(waves.T @ waves, waves.T @ window)
     weaker, stronger = sorted(np.hypot(weights[:2], weights[2:]))
