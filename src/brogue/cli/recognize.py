@@ -1,7 +1,7 @@
 """`brogue recognize`"""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from functools import partial
 from itertools import chain
@@ -13,7 +13,6 @@ from brogue.audio import Source
 from brogue.cli import options
 from brogue.cli.output import answer, complain, print_json, print_line
 from brogue.errors import BrogueError
-from brogue.recognition.recognizer import Recognizer
 from brogue.recognition.result import Result
 from brogue.util.parallel import cores, each
 
@@ -34,11 +33,18 @@ def recognize(
     sample_rate: Annotated[
         int | None, typer.Option(metavar="HZ", help="The rate of audio that has no header.")
     ] = None,
+    encoding: Annotated[
+        str | None,
+        typer.Option(help="Of audio that has no header: pcm16, ulaw, alaw, gsm or g722."),
+    ] = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Print each file's value, or `nomatch` or `noinput`."""
     recognizer = options.recognizer(model, grammar, lm, threshold)
-    attempt = partial(_attempts, recognizer, sample_rate, channel)
+    attempt = partial(
+        _attempts,
+        partial(recognizer.recognize, sample_rate=sample_rate, channel=channel, encoding=encoding),
+    )
     named = [file for file in files if file != "-"]
     size = min(len(named) // (BATCHES_A_CORE * cores()) + 1, MAX_IN_BATCH)
     batches = [named[first : first + size] for first in range(0, len(named), size)]
@@ -60,12 +66,12 @@ def recognize(
 
 
 def _attempts(
-    recognizer: Recognizer, sample_rate: int | None, channel: int | None, batch: Sequence[Source]
+    hear: Callable[[Source], Result], batch: Sequence[Source]
 ) -> list[Result | BrogueError]:
     outcomes: list[Result | BrogueError] = []
     for source in batch:
         try:
-            outcomes.append(recognizer.recognize(source, sample_rate, channel=channel))
+            outcomes.append(hear(source))
         except BrogueError as error:
             outcomes.append(error)
     return outcomes

@@ -31,8 +31,12 @@ class Endpointer:
         self.start: float | None = None  # of the speech or the keys
         self.end = 0.0
         self._timeouts = timeouts
-        self._longest_pause = 0.0
+        self._prompt_end = self._longest_pause = 0.0
         self._is_keyed = False
+
+    def prompt(self, end: float) -> None:
+        """The caller is not late until some time after they have heard the question."""
+        self._prompt_end = max(end, 0.0)
 
     def speech(self, start: float, end: float) -> None:
         """Once a caller has begun to key, only keys keep the turn open."""
@@ -52,7 +56,7 @@ class Endpointer:
     def cut_off(self) -> float:
         """When the turn ends even if the caller has not stopped."""
         if self.start is None:
-            return self._timeouts.no_input
+            return self._prompt_end + self._timeouts.no_input
         return self.start + self._timeouts.max_speech
 
     def deadline(self, is_final: bool) -> float:

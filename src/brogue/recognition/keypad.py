@@ -37,6 +37,14 @@ class Keypad:
         return [key.text for key in self.keys]
 
     @property
+    def is_listening(self) -> bool:
+        return bool(self._keypads)
+
+    @property
+    def is_used(self) -> bool:
+        return bool(self.keys) or self.is_ended
+
+    @property
     def is_final(self) -> bool:
         if self.is_ended or len(self.keys) >= MAX_KEYS:
             return True

@@ -21,7 +21,10 @@ class Pass(Protocol):
     @property
     def arcs(self) -> int: ...
 
-    def feed(self, features: np.ndarray, levels: np.ndarray, last: bool) -> None: ...
+    def listen(self, levels: np.ndarray) -> None:
+        """Take the levels of some audio, before its features."""
+
+    def feed(self, features: np.ndarray, last: bool) -> None: ...
 
     def result(self, threshold: float, seconds: float) -> Result: ...
 
@@ -32,6 +35,7 @@ class FinalPass:
         self._scoring = model.scorer.start()
         self._talker = MainTalker(model)
         self._activity = VoiceActivity()
+        self._gathered: list[np.ndarray] = []
         # Dictation has no answer to protect, and may have several talkers.
         self._follows_talker = all(one.grammar for one in grammars.values())
 
@@ -39,22 +43,20 @@ class FinalPass:
     def arcs(self) -> int:
         return self.decoder.arcs
 
-    def feed(self, features: np.ndarray, levels: np.ndarray, last: bool) -> None:
-        self.listen(levels)
-        # The caller may speak after another voice, so scores are gathered before any is judged.
-        gathered: list[np.ndarray] = []
-        for scores in self._scoring(features, last):
-            gathered.append(scores)
-            if sum(block.size for block in gathered) > MAX_KEPT_SCORES:
-                self.advance(np.concatenate(gathered))
-                gathered.clear()
-        if gathered:
-            self.advance(np.concatenate(gathered))
-
     def listen(self, levels: np.ndarray) -> None:
         self._talker.listen(levels if self._follows_talker else levels[:0])
 
+    def feed(self, features: np.ndarray, last: bool) -> None:
+        # The caller may speak after another voice, so scores are gathered before any is judged.
+        for scores in self._scoring(features, last):
+            self._gathered.append(scores)
+            if sum(block.size for block in self._gathered) > MAX_KEPT_SCORES:
+                self.advance(np.concatenate(self._gathered))
+        if last and self._gathered:
+            self.advance(np.concatenate(self._gathered))
+
     def advance(self, scores: np.ndarray) -> None:
+        self._gathered = []
         scores, over_silence = self._talker(scores)
         self._activity.follow(over_silence)
         self.decoder.advance(scores, over_silence)

@@ -18,6 +18,7 @@ from brogue.recognition.compiling import Check, CompiledGrammar, GrammarSource, 
 from brogue.recognition.decoder import Grammars
 from brogue.recognition.endpointer import Timeouts
 from brogue.recognition.passes import FinalPass, Pass
+from brogue.recognition.recording import Checkpoint
 from brogue.recognition.result import Recognition, Result
 from brogue.recognition.session import Session
 from brogue.recognition.stream import Stream
@@ -87,19 +88,32 @@ class Recognizer:
         return self.front_end.sample_rate
 
     def recognize(
-        self, source: audio.Source, sample_rate: int | None = None, *, channel: int | None = None
+        self,
+        source: audio.Source,
+        sample_rate: int | None = None,
+        *,
+        channel: int | None = None,
+        encoding: str | None = None,
     ) -> Result:
         """Recognize a path, an open file, or samples with their `sample_rate`.
 
-        `channel`, counted from 1, picks one of several.
+        `channel`, counted from 1, picks one of several. `encoding` is that of audio with no header:
+        "pcm16", "ulaw", "alaw", "gsm" or "g722".
         """
-        blocks = audio.blocks(source, self.sample_rate, sample_rate=sample_rate, channel=channel)
+        blocks = audio.blocks(
+            source, self.sample_rate, sample_rate=sample_rate, channel=channel, encoding=encoding
+        )
         return self.hear(blocks).result
 
-    def hear(self, blocks: Iterable[np.ndarray]) -> Recognition:
-        """Recognize one recording, given as blocks of samples at `sample_rate`."""
-        session = Session(self, self.sample_rate, None, single_turn=True)
-        with one_blas_thread:
+    def hear(
+        self, blocks: Iterable[np.ndarray], *, checkpoint: Checkpoint | None = None
+    ) -> Recognition:
+        """Recognize one recording, given as blocks of samples at `sample_rate`.
+
+        `checkpoint` is called for each 20 s of audio, and can raise to stop the work.
+        """
+        session = Session(self, self.sample_rate, None, single_turn=True, checkpoint=checkpoint)
+        with one_blas_thread:  # decoding and resampling too
             for block in blocks:
                 session.feed(block)
             session.finish()
@@ -107,17 +121,29 @@ class Recognizer:
         return session.latest
 
     def stream(
-        self, sample_rate: int = 8000, timeouts: Timeouts | None = None, encoding: str = "pcm16"
+        self,
+        sample_rate: int = 8000,
+        timeouts: Timeouts | None = None,
+        encoding: str = "pcm16",
+        *,
+        channel: int | None = None,
     ) -> Stream:
         """Start listening to one turn of one caller. `encoding` may also be "ulaw" or "alaw"."""
         timeouts = timeouts or Timeouts()
-        return Stream(Session(self, sample_rate, timeouts, encoding, single_turn=True))
+        return Stream(
+            Session(self, sample_rate, timeouts, encoding, channel=channel, single_turn=True)
+        )
 
     def session(
-        self, sample_rate: int = 8000, timeouts: Timeouts | None = None, encoding: str = "pcm16"
+        self,
+        sample_rate: int = 8000,
+        timeouts: Timeouts | None = None,
+        encoding: str = "pcm16",
+        *,
+        channel: int | None = None,
     ) -> Session:
         """Start listening to a line that stays open from turn to turn."""
-        return Session(self, sample_rate, timeouts or Timeouts(), encoding)
+        return Session(self, sample_rate, timeouts or Timeouts(), encoding, channel=channel)
 
     def warm_up(self) -> None:
         """Compile the kernels and load the network now, and not while the first caller speaks."""

@@ -4,19 +4,28 @@ from collections.abc import Callable
 
 import numpy as np
 
-from brogue.acoustic.features.base import FrontEnd, frame_sizes
+from brogue.acoustic.features.base import FrontEnd, frame_sizes, in_blocks
 from brogue.recognition.own_echo import without_own_echo
 from brogue.recognition.passes import Pass
 from brogue.recognition.result import Recognition, Result
 from brogue.recognition.talker import frame_levels
 
 STRETCH_SECONDS = 120  # a front end that normalises over a recording does so over each of these
+CHECKPOINT_FRAMES = 2000
+
+Checkpoint = Callable[[], None]  # called as the work goes on, and raises to stop it
 
 
 class Recording:
-    def __init__(self, front_end: FrontEnd, begin_pass: Callable[[], Pass]) -> None:
+    def __init__(
+        self,
+        front_end: FrontEnd,
+        begin_pass: Callable[[], Pass],
+        checkpoint: Checkpoint | None = None,
+    ) -> None:
         self.length = 0  # in samples
         self._front_end, self._begin_pass = front_end, begin_pass
+        self._checkpoint = checkpoint
         self._blocks = [np.empty(0, np.float32)]
         self._held = 0
         self._pass: Pass | None = None  # over the stretches that are no longer held
@@ -61,4 +70,9 @@ class Recording:
         rate = self._front_end.sample_rate
         samples = without_own_echo(samples, rate)
         levels = frame_levels(samples[:size], rate)
-        final.feed(self._front_end(samples), levels, last=size is None)
+        final.listen(levels)
+        pieces = in_blocks(self._front_end(samples), CHECKPOINT_FRAMES)
+        for features in pieces:
+            if self._checkpoint:
+                self._checkpoint()
+            final.feed(features, last=size is None and features is pieces[-1])

@@ -1,15 +1,19 @@
 """An open line: audio and keys go in, and events come out, turn after turn."""
 
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from brogue.audio import Resampler
+from brogue.audio.dtmf import Key
 from brogue.errors import BrogueError
 from brogue.recognition.endpointer import Timeouts
 from brogue.recognition.events import Event, Partial, SpeechStarted
 from brogue.recognition.keypad import END_KEY, checked_key
+from brogue.recognition.line import Audio, LineKeys, Prompt
+from brogue.recognition.recording import Checkpoint
 from brogue.recognition.result import Recognition, Word
 from brogue.recognition.turn import LiveTurn, Turn
 from brogue.util.parallel.blas import one_blas_thread
@@ -17,7 +21,7 @@ from brogue.util.parallel.blas import one_blas_thread
 if TYPE_CHECKING:
     from brogue.recognition.recognizer import Recognizer
 
-Audio = bytes | bytearray | memoryview | np.ndarray
+LATE_END_KEY_SECONDS = 2.0
 
 
 class Session:
@@ -35,20 +39,22 @@ class Session:
         encoding: str = "pcm16",
         start: float = 0.0,
         *,
+        channel: int | None = None,
         single_turn: bool = False,
+        checkpoint: Checkpoint | None = None,
     ) -> None:
         self.latest: Recognition | None = None  #: Of the last turn that ended.
         self.last_turn = np.empty(0, np.float32)  #: Its samples, at the recognizer's rate.
         self._recognizer, self._timeouts, self._single_turn = recognizer, timeouts, single_turn
-        self._sample_rate, self._encoding, self._rate = (
-            sample_rate,
-            encoding,
-            recognizer.sample_rate,
-        )
-        self._resampler = Resampler(sample_rate, self._rate, encoding)
+        self._sample_rate, self._rate = sample_rate, recognizer.sample_rate
+        self._new_resampler = partial(Resampler, sample_rate, self._rate, encoding)
+        self._channel = channel
+        self._resampler = self._new_resampler(channel)
+        self._keys = LineKeys(self._rate, start)
+        self._prompt: Prompt | None = None
         self._waiting: list[np.ndarray] = []  # too little yet for anything to change
         self._waiting_count = 0
-        self._start = start
+        self._start, self._checkpoint = start, checkpoint
         self._begin_turn()
 
     @property
@@ -82,8 +88,18 @@ class Session:
         if self._is_closed:
             return []
         self._hear(self._next(self._waiting_count))
-        self._press(key, self.seconds, self.seconds)
+        self._press(self._keys.press(key, self.seconds))
         return self._events()
+
+    def play(self, audio: Audio) -> None:
+        """Take what the caller is being played, so that its echo is never taken for the caller.
+
+        It is in the line's rate and encoding, and plays from now or after what was given before.
+        The wait for the caller to start is counted from its end.
+        """
+        self._prompt = self._prompt or Prompt(self._new_resampler(), self._rate)
+        with one_blas_thread:
+            self._prompt.play(audio, self.seconds, self._waiting_count)
 
     def listen_for(self, recognizer: Recognizer, timeouts: Timeouts | None = None) -> None:
         """Drop the turn in progress, and start one with another recognizer."""
@@ -98,9 +114,10 @@ class Session:
         if self._is_closed:
             return []
         events = self._take(self._resampler.finish())
-        self._resampler = Resampler(self._sample_rate, self._rate, self._encoding)
+        self._resampler = self._new_resampler(self._channel)
         if not self._is_closed:
             self._hear(self._next(self._waiting_count))
+            self._press(self._keys.finish())
             with one_blas_thread:
                 events += self._end_turn(self._turn.recognize())
         return events
@@ -111,7 +128,9 @@ class Session:
 
     def _begin_turn(self) -> None:
         recognizer, timeouts = self._recognizer, self._timeouts
-        self._turn = turn = LiveTurn(recognizer, timeouts) if timeouts else Turn(recognizer)
+        self._turn = turn = (
+            LiveTurn(recognizer, timeouts) if timeouts else Turn(recognizer, self._checkpoint)
+        )
         self._wanted = turn.wanted if isinstance(turn, LiveTurn) else 0
         self._has_started, self._partial = False, ""
 
@@ -136,19 +155,26 @@ class Session:
 
     def _hear(self, samples: np.ndarray) -> None:
         with one_blas_thread:
+            samples = self._prompt.cancel(samples) if self._prompt else samples
             self._turn.feed(samples)
+            self._press(self._keys.feed(samples))
 
-    def _press(self, key: str, start: float, end: float) -> None:
-        follows_keys = self.latest and self.latest.result.mode == "dtmf" and not self._has_started
-        # Callers end with that key even where the last digit has already ended the turn.
-        if not (key == END_KEY and follows_keys and self._turn.recording.seconds < 2):
-            self._turn.press(Word(key, start - self._start, end - self._start, 1.0))
+    def _press(self, keys: list[Key]) -> None:
+        for symbol, start, end in keys:
+            is_soon = start - self._start < LATE_END_KEY_SECONDS and not self._turn.keypad.keys
+            if symbol == END_KEY and is_soon and self.latest and self.latest.result.mode == "dtmf":
+                continue  # the last digit had already ended the turn that this was meant to end
+            self._turn.press(Word(symbol, start - self._start, end - self._start, 1.0))
 
     def _events(self) -> list[Event]:
         """What has changed since the last decision."""
         if not isinstance(turn := self._turn, LiveTurn):
             return []
         events: list[Event] = []
+        if self._prompt:
+            turn.endpointer.prompt(self._prompt.end - self._start)
+        if self._keys.is_sounding and turn.keypad.keys:
+            turn.endpointer.key(turn.recording.seconds)
         if turn.endpointer.start is not None and not self._has_started:
             self._has_started = True
             events.append(SpeechStarted(round(self._start + turn.endpointer.start, 3)))

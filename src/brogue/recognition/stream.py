@@ -1,7 +1,8 @@
 """One turn of a live call, for a program that would rather ask than handle events."""
 
 from brogue.recognition.result import Result
-from brogue.recognition.session import Audio, Session
+from brogue.recognition.line import Audio
+from brogue.recognition.session import Session
 
 
 class Stream:
@@ -34,6 +35,10 @@ class Stream:
         """Take a key that arrived out of band. Returns what `feed` does."""
         self._session.press(key)
         return self._result
+
+    def play(self, pcm: Audio) -> None:
+        """Take what the caller is being played, so that its echo is never taken for the caller."""
+        self._session.play(pcm)
 
     def finish(self) -> Result:
         """The line has closed: return the result for what was heard."""

@@ -10,7 +10,7 @@ from brogue.recognition.endpointer import Endpointer, Timeouts
 from brogue.recognition.keypad import Keypad
 from brogue.recognition.passes import LivePass
 from brogue.recognition.progress import is_final
-from brogue.recognition.recording import Recording
+from brogue.recognition.recording import Checkpoint, Recording
 from brogue.recognition.result import Recognition, Result, Word
 
 if TYPE_CHECKING:
@@ -22,8 +22,8 @@ SURE = 0.8  # an answer less sure than this waits to see whether the caller goes
 class Turn:
     """A whole recording, which ends only when its audio does."""
 
-    def __init__(self, recognizer: Recognizer) -> None:
-        self.recording = Recording(recognizer.front_end, recognizer.begin_pass)
+    def __init__(self, recognizer: Recognizer, checkpoint: Checkpoint | None = None) -> None:
+        self.recording = Recording(recognizer.front_end, recognizer.begin_pass, checkpoint)
         self.keypad = Keypad(recognizer.grammars)
         self._recognizer = recognizer
 
@@ -34,12 +34,14 @@ class Turn:
         self.keypad.press(key)
 
     def recognize(self) -> Recognition:
-        """Keys take the place of anything said. The end key alone just ends what was said."""
-        if not self.keypad.keys:
+        """Keys take the place of anything said, if a grammar takes keys. The end key alone just
+        ends what was said."""
+        keypad = self.keypad
+        if not (keypad.keys and keypad.is_listening):
             spoken = self.recording.recognize(self._recognizer.threshold)
-            if not (self.keypad.is_ended and spoken.result.status == "noinput"):
+            if not (keypad.is_used and spoken.result.status == "noinput"):
                 return spoken
-        return Recognition(self.keypad.result(), self.recording.seconds, 0)
+        return Recognition(keypad.result(), self.recording.seconds, 0)
 
 
 class LiveTurn(Turn):
@@ -84,15 +86,14 @@ class LiveTurn(Turn):
     def ending(self) -> Recognition | None:
         """The result, if the turn ends here."""
         endpointer, now = self.endpointer, self.recording.seconds
-        is_keyed = bool(self.keypad.keys or self.keypad.is_ended)
         early, late = endpointer.deadline(True), endpointer.deadline(False)
         if now < min(early, late):
             return None
-        if is_keyed and self.keypad.is_final:
+        if self.keypad.is_used and self.keypad.is_final:
             return self.recognize()
         if endpointer.start is not None and now >= endpointer.cut_off:
             return self._cut_short() if early >= endpointer.cut_off else self.recognize()
-        if is_keyed:
+        if self.keypad.is_used:
             return self.recognize() if now >= late else None
         is_early = self._is_nearly_final()
         if now < (early if is_early else late) or self._live.speech_is_pending():

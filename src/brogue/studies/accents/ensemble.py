@@ -55,18 +55,24 @@ class _EnsemblePass:
     def __init__(self, ensemble: Ensemble, grammars: Grammars) -> None:
         self._ensemble, self._grammars = ensemble, grammars
         self._passes: dict[str, FinalPass] = {}
+        self._levels = np.empty(0, np.float32)  # that the passes have not been given
 
     @property
     def arcs(self) -> int:
         return sum(one.arcs for one in self._passes.values())
 
-    def feed(self, features: np.ndarray, levels: np.ndarray, last: bool) -> None:
+    def listen(self, levels: np.ndarray) -> None:
+        self._levels = levels
+
+    def feed(self, features: np.ndarray, last: bool) -> None:
         self._passes = self._passes or {
             accent: FinalPass(model, {n: one.for_model(model) for n, one in self._grammars.items()})
             for accent, model in self._listeners(features)
         }
         for one in self._passes.values():
-            one.feed(features, levels, last)
+            one.listen(self._levels)
+            one.feed(features, last)
+        self._levels = self._levels[:0]
 
     def result(self, threshold: float, seconds: float) -> Result:
         accent = max(self._passes, key=lambda accent: self._passes[accent].decoder.score)
