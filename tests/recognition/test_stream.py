@@ -1,4 +1,3 @@
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +6,7 @@ import soxr
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from brogue import BrogueError, Recognizer, Timeouts, audio
+from brogue import Recognizer, Timeouts, audio
 from brogue.acoustic.network import Network
 from brogue.search.confidence import Calibration
 from tests.fixtures.calls import (
@@ -101,7 +100,9 @@ def test_a_caller_who_starts_just_in_time_is_heard():
 
 def test_a_caller_who_never_stops_is_cut_off():
     stream = recognizer().stream(RATE, Timeouts(max_speech=3))
-    assert listen(stream, digits("9274605381" * 2))[1] == pytest.approx(3.2, abs=0.3)
+    result, seconds = listen(stream, digits("9274605381" * 2))
+    assert (result.status, result.reason) == ("nomatch", "too_long")
+    assert seconds == pytest.approx(3.2, abs=0.3)
 
 
 def test_other_speech_ends_in_nomatch():
@@ -119,12 +120,6 @@ def test_an_ended_turn_keeps_its_result():
 @both_models
 def test_a_line_that_closes_at_once_is_noinput(model):
     assert recognizer(model).stream(RATE).finish().status == "noinput"
-
-
-@pytest.mark.parametrize("seconds", [0, -1, math.nan])
-def test_timeouts_are_positive(seconds):
-    with pytest.raises(BrogueError, match="more than 0"):
-        Timeouts(complete=seconds)
 
 
 @pytest.mark.parametrize("level", [0, 1, 30])

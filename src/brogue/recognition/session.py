@@ -78,6 +78,12 @@ class Session:
         samples = (self._wanted - self._waiting_count) * self._sample_rate / self._rate
         return self._resampler.sample_bytes * round(samples)
 
+    @property
+    def may_end(self) -> bool:
+        """Whether the next decision is likely to run the final pass, which is the slow step."""
+        turn = self._turn
+        return isinstance(turn, LiveTurn) and turn.may_end_within(self._wanted / self._rate + 0.1)
+
     def feed(self, audio: Audio) -> list[Event]:
         """Take bytes in the line's encoding, or an array, in pieces of any size."""
         return [] if self._is_closed else self._take(self._resampler.feed(audio))

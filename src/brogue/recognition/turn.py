@@ -83,6 +83,12 @@ class LiveTurn(Turn):
         super().press(key)
         self.endpointer.key(self.recording.seconds)
 
+    def may_end_within(self, seconds: float) -> bool:
+        time = self.recording.seconds + seconds
+        if self.endpointer.deadline(False) <= time:
+            return True
+        return self.endpointer.deadline(True) <= time and self._is_nearly_final()
+
     def ending(self) -> Recognition | None:
         """The result, if the turn ends here."""
         endpointer, now = self.endpointer, self.recording.seconds
