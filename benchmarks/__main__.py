@@ -21,7 +21,7 @@ from benchmarks.cases import Case, all_cases
 from benchmarks.inputs import Inputs
 from benchmarks.measuring import Cost, at_command_line, on_cores
 from benchmarks.peers import PEERS
-from brogue.recognition.turns import SAMPLE
+from brogue.model import SAMPLE
 
 GROWTH = 10
 COLUMNS = (

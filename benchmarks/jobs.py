@@ -13,10 +13,9 @@ import soundfile
 
 from benchmarks.measuring import Work
 from benchmarks.peers import PEERS
-from brogue import Recognizer, Timeouts, audio
+from brogue import Recognizer, audio
 from brogue.corpus import Utterance
-from brogue.model import load_model, load_system
-from brogue.recognition.turns import SAMPLE, Turns, warm_up
+from brogue.model import SAMPLE, load_model, load_system
 
 FRAME = 160  # samples in 20 ms
 PEER_RATE = 16000
@@ -47,7 +46,7 @@ def frames(file: Path) -> list[bytes]:
 
 def recognizing(job: Job) -> Work:
     model = load_system(job.model)
-    warm_up(Recognizer(model).engine)
+    Recognizer(model).warm_up()
     build = partial(Recognizer, model, job.grammar, job.lm)
     built = None if job.compiles else build()
 
@@ -60,16 +59,16 @@ def recognizing(job: Job) -> Work:
 
 
 def streaming(job: Job) -> Work:
-    engine = Recognizer(job.model, job.grammar).engine
-    warm_up(engine)
+    recognizer = Recognizer(job.model, job.grammar)
+    recognizer.warm_up()
     calls = [frames(file) for file in job.files]
 
     def work() -> None:
         for call in calls:
-            turns = Turns(engine, 8000, Timeouts())
+            session = recognizer.session()
             for frame in call:
-                turns.feed(frame)
-            turns.finish()
+                session.feed(frame)
+            session.finish()
 
     return work
 

@@ -162,8 +162,8 @@ def _unigram(speech: Sequence[Utterance], path: Path) -> Path:
 
 
 def _tested(model: Model, lm: Path, manifest: Path) -> Evaluation:
-    engine = Recognizer(model, lm=lm).engine
-    return evaluate(read_corpus(manifest), lambda _: engine)
+    recognizer = Recognizer(model, lm=lm)
+    return evaluate(read_corpus(manifest), lambda _: recognizer)
 
 
 def _word_error(tested: Evaluation) -> str:

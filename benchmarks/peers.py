@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from brogue import audio
-from brogue.evaluation.metrics import spoken_digits
+from brogue.language.english import ENGLISH
 from brogue.lexicon.numbers import DIGIT_NAMES
 
 Peer = Callable[[Path], str]
@@ -59,7 +59,7 @@ def whisper(size: str) -> Peer:
 
 def _digits(text: str) -> str:
     tokens = re.findall(r"[a-z]+|\d", text.lower())
-    return spoken_digits(SPELLINGS.get(token, token) for token in tokens)
+    return ENGLISH.digits_of(SPELLINGS.get(token, token) for token in tokens)
 
 
 PEERS: dict[str, Callable[[], Peer]] = {

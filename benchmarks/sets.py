@@ -5,6 +5,7 @@ from pathlib import Path
 
 from brogue.corpus import Utterance, read_corpus
 from brogue.evaluation import metrics
+from brogue.language.english import ENGLISH
 
 STRINGS = ("ivr-india", "phone-numbers", "speechocean")
 SINGLES = ("fsdd", "speech-commands")
@@ -15,7 +16,7 @@ def digit_clips(corpora: Path, *names: str) -> list[Utterance]:
 
 
 def digits_of(clip: Utterance) -> str:
-    return metrics.spoken_digits(clip.words)
+    return ENGLISH.digits_of(clip.words)
 
 
 def errors(clips: Sequence[Utterance], values: Sequence[str | None]) -> list[metrics.Errors]:

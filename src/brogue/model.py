@@ -156,9 +156,3 @@ def first_model(system: Model | Ensemble) -> Model:
 def _bundled(name: str) -> Model:
     model: Model = storage.load(BUNDLED[name])
     return model
-
-
-def __getattr__(name: str) -> Any:  # TEMPORARY
-    if name == "Ensemble":
-        return import_module("brogue.studies.accents.ensemble").Ensemble
-    raise AttributeError(name)

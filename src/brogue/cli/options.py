@@ -8,7 +8,7 @@ from typer import Argument, Option
 from brogue.errors import BrogueError
 from brogue.language.base import kind_of
 from brogue.language.english import ENGLISH
-from brogue.recognition.recognizer import Recognizer
+from brogue.recognition.recognizer import DEFAULT_THRESHOLD, Recognizer
 
 Corpora = Annotated[
     list[Path],
@@ -56,6 +56,10 @@ def recognizer(
     given = [grammars] if isinstance(grammars, str) else grammars or []
     if given and lm:
         raise BrogueError("--lm replaces the grammar: give --grammar or --lm, not both")
+    if lm and threshold not in (0, DEFAULT_THRESHOLD):
+        raise BrogueError(
+            "nothing lies outside an n-gram, so none is refused: leave out --threshold"
+        )
     if len(given) > 1:
         return Recognizer(model, threshold=threshold, grammars=named_grammars(given))
     return Recognizer(model, given[0] if given else None, lm, threshold)

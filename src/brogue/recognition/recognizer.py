@@ -28,6 +28,7 @@ from brogue.util.parallel.blas import one_blas_thread
 if TYPE_CHECKING:
     from brogue.studies.accents.ensemble import Ensemble
 
+DEFAULT_THRESHOLD = 0.5
 MAX_GRAMMARS = 100  # each has a search of its own
 
 
@@ -51,7 +52,7 @@ class Recognizer:
         model: FilePath | Model | Ensemble = "default",
         grammar: GrammarSource | None = None,
         lm: FilePath | None = None,
-        threshold: float = 0.5,
+        threshold: float = DEFAULT_THRESHOLD,
         *,
         grammars: Mapping[str, GrammarSource] | None = None,
         check: Check | Mapping[str, Check] | None = None,
@@ -150,10 +151,6 @@ class Recognizer:
         session = self.session(self.sample_rate)
         session.feed(audio.load(SAMPLE, self.sample_rate))
         session.finish()
-
-    @property
-    def engine(self) -> Recognizer:  # TEMPORARY
-        return self
 
     def begin_pass(self) -> Pass:
         """The final pass over one recording."""

@@ -1,1 +1,0 @@
-from brogue.recognition.recognizer import Recognizer as Engine  # noqa  TEMPORARY
