@@ -3,6 +3,7 @@
 import os
 
 from brogue.errors import BrogueError
+from brogue.language.english import spelled
 from brogue.recognition.compiling import CompiledGrammar, compile_grammar
 from brogue.recognition.endpointer import Timeouts
 from brogue.recognition.events import Partial, SpeechStarted
@@ -24,6 +25,7 @@ __all__ = [
     "Timeouts",
     "Word",
     "compile_grammar",
+    "spelled",
 ]
 
 # Left alone, ONNX Runtime stores a device identifier and reports its use to its makers.
