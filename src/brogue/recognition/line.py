@@ -56,19 +56,13 @@ class Prompt:
 
         self.end = 0.0  # of the last sound in it
         self._resampler, self._rate = resampler, rate
-        self._canceller = EchoCanceller(rate)
-        self._queued = 0  # samples that are played, or will be, after those that have been heard
+        self._queue_end = 0.0  # of all that has been given
+        self.canceller = EchoCanceller(rate)
 
-    def play(self, audio: Audio, seconds: float, unheard: int) -> None:
-        """`unheard` samples have come from the caller since the time `seconds`."""
+    def play(self, audio: Audio, now: float) -> None:
         samples = self._resampler.feed(audio)
-        if (gap := unheard - self._queued) > 0:
-            samples = np.concatenate([np.zeros(gap, np.float32), samples])
+        start = max(now, self._queue_end)
+        self._queue_end = start + len(samples) / self._rate
         if len(sounds := np.flatnonzero(np.abs(samples) > AUDIBLE)):
-            self.end = seconds + (self._queued + int(sounds[-1])) / self._rate
-        self._canceller.play(samples)
-        self._queued += len(samples)
-
-    def cancel(self, samples: np.ndarray) -> np.ndarray:
-        self._queued = max(self._queued - len(samples), 0)
-        return self._canceller.cancel(samples)
+            self.end = start + int(sounds[-1]) / self._rate
+        self.canceller.play(samples)

@@ -86,7 +86,7 @@ class Session:
 
     def feed(self, audio: Audio) -> list[Event]:
         """Take bytes in the line's encoding, or an array, in pieces of any size."""
-        return [] if self._is_closed else self._take(self._resampler.feed(audio))
+        return [] if self._is_closed else self._take(self._cleaned(self._resampler.feed(audio)))
 
     def press(self, key: str) -> list[Event]:
         """Take a key that arrived out of band."""
@@ -105,7 +105,7 @@ class Session:
         """
         self._prompt = self._prompt or Prompt(self._new_resampler(), self._rate)
         with one_blas_thread:
-            self._prompt.play(audio, self.seconds, self._waiting_count)
+            self._prompt.play(audio, self.seconds + self._waiting_count / self._rate)
 
     def listen_for(self, recognizer: Recognizer, timeouts: Timeouts | None = None) -> None:
         """Drop the turn in progress, and start one with another recognizer."""
@@ -119,7 +119,8 @@ class Session:
         """End the turn now. The last event is its result, and later audio starts another turn."""
         if self._is_closed:
             return []
-        events = self._take(self._resampler.finish())
+        events = self._take(self._cleaned(self._resampler.finish()))
+        events += self._take(self._prompt.canceller.finish()) if self._prompt else []
         self._resampler = self._new_resampler(self._channel)
         if not self._is_closed:
             self._hear(self._next(self._waiting_count))
@@ -139,6 +140,12 @@ class Session:
         )
         self._wanted = turn.wanted if isinstance(turn, LiveTurn) else 0
         self._has_started, self._partial = False, ""
+
+    def _cleaned(self, samples: np.ndarray) -> np.ndarray:
+        if self._prompt is None:
+            return samples
+        with one_blas_thread:
+            return self._prompt.canceller.cancel(samples)
 
     def _take(self, samples: np.ndarray) -> list[Event]:
         if not isinstance(self._turn, LiveTurn):
@@ -161,7 +168,6 @@ class Session:
 
     def _hear(self, samples: np.ndarray) -> None:
         with one_blas_thread:
-            samples = self._prompt.cancel(samples) if self._prompt else samples
             self._turn.feed(samples)
             self._press(self._keys.feed(samples))
 
