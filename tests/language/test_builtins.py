@@ -99,7 +99,7 @@ def test_luhn_on_the_textbook_number():
 
 def test_a_builtin_makes_do_with_a_small_vocabulary():
     lexicon = Lexicon({word: (Pronunciation((word,)),) for word in ("one", "two", "haan")})
-    assert load_grammar("digits", lexicon).automaton.vocabulary == ("one", "two")
+    assert load_grammar("digits", lexicon).word_costs.keys() == {"one", "two"}
     assert value_of(load_grammar("words?length=2", lexicon), "haan one") == "haan one"
     with pytest.raises(BrogueError, match="lacks the words for boolean: it knows one, two, haan"):
         load_grammar("boolean", lexicon)

@@ -1,6 +1,7 @@
 import contextlib
 import itertools
 import math
+import random
 import re
 
 import pytest
@@ -8,9 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from brogue import BrogueError
+from brogue.language.automaton import GARBAGE
 from brogue.language.grammar import load_grammar
 from brogue.lexicon import Lexicon
 from tests.fixtures.automata import cost_of, value_of
+from tests.fixtures.mutations import NEIGHBOURS, SEEDS, mutated
 
 ENGLISH = Lexicon(english=True)
 JSGF = """#JSGF V1.0 UTF-8 en;
@@ -74,23 +77,6 @@ def test_the_three_formats_mean_the_same(load, text, saved):
     assert cost_of(grammar.automaton, said[2].split()) == pytest.approx(math.log(4), abs=1e-3)
 
 
-def test_a_phrase_list_is_exact_and_keeps_its_spelling(load):
-    for grammar in (load_grammar(["Sales", "Press 1"], ENGLISH), load("Sales\r\n\r\nPress 1\r\n")):
-        said = ["sales", "press one", "press", "sales sales", "um sales"]
-        assert [value_of(grammar, words) for words in said] == ["Sales", "Press 1", *[None] * 3]
-
-
-def test_a_list_is_said_as_people_say_it(load):
-    grammar = load("# Accounts\nSmith & Sons\n007\n")
-    said = ["smith and sons", "oh oh seven", "zero oh seven", "accounts"]
-    assert [value_of(grammar, words) for words in said] == ["Smith & Sons", "007", "007", None]
-
-
-def test_a_mapping_gives_each_phrase_its_value():
-    grammar = load_grammar({"sales": "1", "buy something": "1", "help": "2"}, ENGLISH)
-    assert [value_of(grammar, words) for words in ("buy something", "help")] == ["1", "2"]
-
-
 def test_an_assignment_replaces_the_tags_of_its_own_rule_only(load):
     grammar = load(
         """#ABNF 1.0; root $order;
@@ -101,18 +87,8 @@ def test_an_assignment_replaces_the_tags_of_its_own_rule_only(load):
     assert [value_of(grammar, words) for words in said] == ["usual big", "big usual", "nothing"]
 
 
-def test_of_two_phrases_that_sound_the_same_the_first_wins():
-    assert value_of(load_grammar(["sales", "Sales"], ENGLISH), "sales") == "sales"
-    assert value_of(load_grammar(["Sales", "sales"], ENGLISH), "sales") == "Sales"
-
-
 def test_an_empty_tag_is_no_tag(load):
     assert value_of(load("public <a> = yes {y} | no {};"), "no") == "no"
-
-
-def test_phrases_share_their_beginnings_and_ends():
-    names = itertools.product(["anna", "ben", "carl"], ["smith", "jones", "lee"])
-    assert load_grammar([" ".join(name) for name in names], ENGLISH).automaton.state_count == 3
 
 
 def test_words_are_the_value_without_tags_and_long_tags_stay_apart(load):
@@ -128,7 +104,48 @@ def test_a_rule_may_end_with_itself(load):
 
 def test_a_builtin_and_garbage_inside_a_grammar(load):
     grammar = load("#ABNF 1.0;\n$a = $GARBAGE room $<builtin:grammar/digits?length=3>;")
-    assert value_of(grammar, "um it's room double one oh") == "110"
+    for lead_in in ([], [GARBAGE, GARBAGE], "could i have the room uh".split()):
+        assert grammar.interpret([*lead_in, "room", "double", "one", "oh"]).value == "110"
+    assert value_of(grammar, f"{GARBAGE} room one two three") == "123"
+
+
+def test_garbage_takes_no_word_that_the_grammar_can(load):
+    grammar = load("#ABNF 1.0;\n$a = $GARBAGE [not] now;")
+    assert grammar.interpret("well not now".split()).value == "not now"
+
+
+def test_a_repeats_probability_is_a_cost(load):
+    automaton = load("#ABNF 1.0;\n$a = go please<0-1 /0.2/> now<1- /.8/>;").automaton
+    costs = [cost_of(automaton, said.split()) for said in ("go now now", "go please now")]
+    assert costs == pytest.approx([math.log(4), 2 * math.log(4)], abs=2e-3)
+
+
+@pytest.mark.parametrize("encoding", ["UTF-8", "UTF-16", "ISO-8859-1", "windows-1252"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "#ABNF 1.0 {};\nmeta 'owner' is 'billing team';\n$a = go {{é}};",
+        "#JSGF V1.0 {} en;\npublic <a> = go {{é}};",
+        "<?xml version='1.0' encoding='{}'?><grammar><rule id='a'>go<tag>é</tag></rule></grammar>",
+    ],
+    ids=["abnf", "jsgf", "xml"],
+)
+def test_a_file_is_read_in_its_declared_encoding(load, text, encoding):
+    assert value_of(load(text.format(encoding).encode(encoding)), "go") == "é"
+    assert value_of(load(text.format(encoding).encode()), "go") == "é"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '#ABNF 1.0; meta "sensitive" is "true"; $a = go;',
+        "#JSGF V1.0;\n/** @sensitive */ public <a> = go;",
+        "<grammar><meta name='sensitive' content='True'/><rule id='a'>go</rule></grammar>",
+    ],
+)
+def test_a_file_can_be_marked_sensitive(load, text):
+    assert load(text).is_sensitive
+    assert not load(text.replace("sensitive", "other")).is_sensitive
 
 
 def expansions():
@@ -167,28 +184,29 @@ ENTITY = '<!DOCTYPE g [\n<!ENTITY e "yes">]><grammar><rule id="a">&e;</rule></gr
         ("#JSGF V1.0;\npublic <a> = (yes", "line 2: the file ends too soon"),
         ("#JSGF V1.0;\n\npublic <a> = <b>;", "line 3: there is no rule b"),
         ("public <a> = yes;\n<a> = no;", "line 2: the rule a is already defined"),
-        ("#JSGF V1.0;\nimport <other.*>;", "line 2: cannot refer to"),
+        ("#JSGF V1.0;\nimport <other.*>;", "line 2: cannot import other"),
         ("public <a> = yes |\n नमस्ते;", "line 2: 1 word has no pronunciation"),
-        ("public <a> =\n <a> yes | no;", "line 2: the rule a may refer to itself only at its end"),
         ("public <a> = yes <a>;", "nothing can be said"),
         ("<a> = yes;\n<b> = no;", "no rule is public"),
         ("public <a> =\n /x/ yes | /1/ no;", "line 2: a weight is a number"),
-        ("public <a> = yes\n{out = rules.b};", "line 2: scripts in tags are not run"),
-        (f"public <a> = <r0>;\n{DOUBLING}<r60> = go;", r"line \d+: .* over 50,000 words"),
-        ("#ABNF 1.0;\n$a = (go<0-300>)<0-1000>;", "line 2: .* over 50,000 words"),
-        ("public <a> = yes\n{SWI_meaning='y';};", "line 2: scripts in tags are not run"),
+        (f"public <a> = <r0>;\n{DOUBLING}<r60> = go;", r"line \d+: .* over 100,000 words"),
+        ("#ABNF 1.0;\n$a = (go<0-300>)<0-1000>;", "line 2: .* over 100,000 words"),
+        ("#ABNF 1.0;\n$a = go<0-1 /2/>;", "line 2: a repeat's probability"),
+        ("#ABNF 2002;\n$a = go;", "line 1: the version of SRGS must be 1.0"),
+        ("#ABNF 1.0; root $a;\nroot $a; $a = go;", "line 2: the root is already declared"),
+        ("#ABNF 1.0;\nmeta 'sensitive' is 'yes'; $a = go;", "line 2: .* true or false"),
+        ("<grammar>" + "<item>" * 5000, "nested at most 200 deep"),
         ('["yes", "no"]', "looks like JSON"),
         ("public <a> = " + "[go " * 5000 + "]" * 5000 + ";", "nested at most 200 deep"),
         ("#ABNF 1.0;\n$a = go<0-1000000000>;", "line 2: a repeat can be at most 1000"),
         ("#ABNF 1.0;\n$a = go<3-2>;", "line 2: the repeat 3-2 runs backwards"),
-        ("#ABNF 1.0;\nmode dtmf;", "line 2: the mode is dtmf"),
-        ("#ABNF 1.0;\n$a = $<builtin:card>;", "line 2: builtin:card cannot be part"),
+        ("#ABNF 1.0;\nmode touch;", "line 2: the mode is voice or dtmf"),
+        ("#ABNF 1.0;\n$a = $<builtin:cord>;", "line 2: there is no builtin cord"),
         (ENTITY, "line 2: XML entities are not allowed"),
         ("\n<grammar>\n<rule id='a'>yes</grammar>", "line 3: this is not well-formed XML"),
         ("<grammar>\n<rule id='a'><ruleref uri='b.grxml'/></rule></grammar>", "line 2: cannot ref"),
         ("<grammar><rule id='a'><one-of>\nyes</one-of></rule></grammar>", "line 2: words cannot"),
         ("<html></html>", "line 1: <html> cannot stand"),
-        ("sales\n$5 deal\n", r"line 2: cannot tell how to say \$5"),
         ("", "nothing can be said"),
     ],
     ids=lambda text: text[:30],
@@ -210,12 +228,6 @@ def test_a_grammar_whose_every_word_can_follow_every_other_is_refused(load):
         _ = load("#ABNF 1.0;\n$a = ([a] [b])<1000>;").automaton
 
 
-@pytest.mark.parametrize("phrases", [[], ["yes", "?"], ["yes", 5], 5])
-def test_a_bad_phrase_list_is_refused(phrases):
-    with pytest.raises(BrogueError, match="phrase"):
-        load_grammar(phrases, ENGLISH)
-
-
 @given(st.sampled_from([JSGF, ABNF, XML, ""]), st.data())
 def test_any_bytes_give_a_grammar_or_a_clear_error(load, text, data):
     start = data.draw(st.integers(0, len(text)))
@@ -225,3 +237,15 @@ def test_any_bytes_give_a_grammar_or_a_clear_error(load, text, data):
     )
     with contextlib.suppress(BrogueError):
         assert load(text[:start].encode() + insert + text[end:].encode()).automaton.vocabulary
+
+
+@pytest.mark.parametrize("name", SEEDS)
+def test_a_damaged_grammar_works_or_gives_a_clear_error(save, name):
+    for neighbour in NEIGHBOURS.items():
+        save(*neighbour)
+    assert load_grammar(save("whole", SEEDS[name]), ENGLISH).sample(2)
+    chance = random.Random(0)
+    for _ in range(100):
+        with contextlib.suppress(BrogueError):
+            grammar = load_grammar(save("damaged", mutated(SEEDS[name], chance)), ENGLISH)
+            assert grammar.automaton.vocabulary

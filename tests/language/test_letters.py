@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from brogue.language.expansion import GrammarError
 from brogue.language.patterns import Pattern
+from tests.fixtures.automata import cost_of
 from tests.language.speaker import grammar, value
 
 CODE = "alphanumeric?pattern=[A-Z]{2}[0-9]{4}"
@@ -42,7 +43,7 @@ def test_letters_and_codes(name, said, expected):
 
 def test_the_prior_prefers_names():
     def cost(name):
-        return sum(grammar("spelling").interpret(list(name)).costs)
+        return cost_of(grammar("spelling").automaton, name)
 
     assert cost("peter") + 5 < cost("ptbdr")
     assert cost("sharma") + 2 < cost("shbrmk")

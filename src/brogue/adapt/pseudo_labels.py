@@ -40,7 +40,7 @@ def pseudo_labelled(
 
 
 def _has_check(compiled: CompiledGrammar) -> bool:
-    return bool(compiled.grammar and compiled.grammar.checks)
+    return bool(compiled.grammar and compiled.grammar.has_check_digit)
 
 
 def _labelled(model: Model, call: tuple[Utterance, CompiledGrammar]) -> Utterance | None:

@@ -37,7 +37,7 @@ def _subsets(transducer: Transducer, joins: bool, steps_left: int) -> list[_Stat
     numbers = {subsets[0]: 0}
     states: list[_State] = []
     for subset in subsets:
-        reached = transducer.closure([(Parse(), state) for state in subset])
+        reached = transducer.closure([(Parse(order=-state), state) for state in subset])
         targets: dict[tuple[str, float], set[int]] = {}
         for state, parse in reached.items():
             steps_left -= 1 + len(transducer.arcs[state])

@@ -1,63 +1,77 @@
 """A grammar: the strings of words that it holds, and the value of each."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from brogue.errors import BrogueError, some
-from brogue.language import formats, spoken
-from brogue.language.automaton import GARBAGE, WordAutomaton
-from brogue.language.builtins import BUILTINS, Builtin, builtin, is_builtin
+from brogue.language.automaton import ASIDE, GARBAGE_WORDS, WordAutomaton
+from brogue.language.base import Builtin
 from brogue.language.determinize import determinize
-from brogue.language.expansion import (
-    Choice,
-    Expansion,
-    GrammarError,
-    Phrase,
-    Reference,
-    Repeat,
-    Rules,
-    choice,
-    parts,
-)
-from brogue.language.layout import check_size, lay_out
+from brogue.language.english import ENGLISH
+from brogue.language.expansion import GrammarError, Link, Rules, Token, naming, parts
+from brogue.language.formats.document import LIST, Document, Mode, Setting
+from brogue.language.formats.folder import Folder
+from brogue.language.formats.lists import phrase_document
+from brogue.language.layout import lay_out
+from brogue.language.semantics.literals import Literals, Meaning
+from brogue.language.semantics.scripts import Scripts
+from brogue.language.sentences import random_sentences
+from brogue.language.tokens import KEYS
 from brogue.language.transducer import END, Parse, Transducer
+from brogue.language.tree import ROOT
+from brogue.language.written import KEYS_ONLY, WrittenGrammar
 from brogue.lexicon import Lexicon
 from brogue.util.files import FilePath
 
-# A loop over more words than this can imitate any speech, and would beat right answers.
-MAX_NEAR_MISS_WORDS = 100
+MAX_PARSES = 16  # of one string, in search of other values
+MAX_ASIDE_WORDS, MIN_WORDS_AMID_ASIDES = 6, 3
+DRAWS_A_SENTENCE = 100
 
 
 class Interpretation(NamedTuple):
+    """What a string of words means in a grammar."""
+
     value: str
-    answer: tuple[int, ...]  # the places of the words that are not fillers
-    costs: tuple[float, ...]  # what the grammar charges for each word
-    slots: Mapping[str, Any] = {}  # the object that the tags built
-    is_valid: bool = True  # false where a check fails, such as a card's check digit
-    homophones: tuple[str, ...] = ()  # other values that the same words have
+    answer: tuple[int, ...]  #: The places of the words that are not fillers.
+    slots: Mapping[str, Any] = {}  #: The object that the tags built.
+    is_valid: bool = True  #: False where a check fails, such as a card's check digit.
+    homophones: tuple[str, ...] = ()  #: Other values that the very same words have.
 
 
+@dataclass(eq=False, repr=False)
 class Grammar:
-    mode: Literal["voice", "dtmf"] = "voice"
-    keypad: Grammar | None = None
+    """Make one with `load_grammar`. It can be pickled, and shared by any number of threads."""
 
-    def __init__(
-        self, name: str, kind: Builtin, rules: dict[str, Expansion], lexicon: Lexicon
-    ) -> None:
-        self.checks = kind.checks
-        self.lexicon = lexicon
-        self.is_sensitive = kind.checks is not None
-        self.has_near_misses = kind.has_near_misses
-        self._name, self._kind, self._rules = name, kind, rules
-        self._transducer = self._lay_out(kind.answer, kind.utterance)
+    name: str
+    lexicon: Lexicon  #: The model's, with the grammar's own pronunciations.
+    mode: Mode
+    _transducer: Transducer
+    _semantics: Literals | Scripts
+    keypad: Grammar | None = None  #: The same answers in keys; itself in DTMF mode.
+    is_sensitive: bool = False  #: Its answers must never be logged or kept.
+    has_near_misses: bool = True  #: Whether its own words can make a string that it refuses.
+    files: tuple[Path, ...] = ()  #: Those that it refers to.
+    _is_whole: Callable[[str], bool] | None = field(default=None, kw_only=True)
+    _max_parses: int = field(default=MAX_PARSES, kw_only=True)
+
+    def __post_init__(self) -> None:
+        if self.mode == "dtmf":
+            self.keypad = self
+
+    @property
+    def has_check_digit(self) -> bool:
+        """Whether every answer must pass a check, as a card's number does."""
+        return ROOT in self._semantics.builtins and bool(self._semantics.builtins[ROOT].checks)
 
     @cached_property
     def automaton(self) -> WordAutomaton:
-        with _naming(self._name):
+        with naming(self.name):
             return determinize(self._transducer)
 
     @cached_property
@@ -70,82 +84,119 @@ class Grammar:
                     costs[word] = max(costs.get(word, 0.0), arc.cost)
         return costs
 
-    def with_near_misses(self, cost: float) -> WordAutomaton:
-        """Any other string of the same words may be heard too, at this cost.
-
-        Without that, the search would pad or trim what was said until it fitted.
-        """
-        if not self._kind.has_near_misses or len(self.word_costs) > MAX_NEAR_MISS_WORDS:
-            return self.automaton
-        any_word = choice(Phrase((word,), cost=own) for word, own in self.word_costs.items())
-        either = Choice((self._kind.answer, Repeat(any_word, 1, None)), (0.0, cost))
-        try:
-            return determinize(self._lay_out(either))
-        except BrogueError, GrammarError:  # they would take it past a limit
-            return self.automaton
-
     def interpret(self, words: Sequence[str]) -> Interpretation | None:
-        if (reading := self._reading(self._transducer.read(words).get(END), words)) is None:
-            return None
-        is_valid = reading.is_valid and (not self.checks or self.checks(reading.value))
-        return reading._replace(is_valid=is_valid)
+        """The meaning of lower-case words or of keys, or None if the grammar does not hold them.
+
+        A script that fails, or that runs past a limit, raises `BrogueError`.
+        """
+        parses = islice(self._transducer.parses(words), self._max_parses)
+        if (best := next(parses, None)) is None or not best.answer():
+            return self._amid_asides(words)
+        found = [self._interpretation(best, words)]
+        outlines = [self._outline(best, words)]
+        with suppress(BrogueError):  # a script's fault in another parse does not spoil the best
+            for parse in parses:
+                if parse.answer() and (outline := self._outline(parse, words)) not in outlines:
+                    outlines.append(outline)
+                    found.append(self._interpretation(parse, words))
+        first, *others = [one for one in found if one.is_valid] or found[:1]
+        values = dict.fromkeys(one.value for one in others if one.value != first.value)
+        return first._replace(homophones=tuple(values))
 
     def progress(
         self, words: Sequence[str]
     ) -> Literal["impossible", "incomplete", "complete", "final"]:
-        """An answer is final if nothing but fillers can follow it."""
+        """How far these words have come. An answer is final if only fillers can follow it."""
         if not (reached := self._transducer.read(words)):
             return "impossible"
-        if (reading := self._reading(reached.get(END), words)) is None:
+        if END not in reached or not reached[END].answer():
             return "incomplete"
-        if self._kind.is_whole and self._kind.is_whole(reading.value):
+        if self._is_whole and self._is_whole(self._interpretation(reached[END], words).value):
             return "final"
         following = (arc for state in reached for _, arc in self._transducer.spoken_arcs(state))
         return "final" if all(arc.is_filler for arc in following) else "complete"
 
-    def _reading(self, parse: Parse | None, words: Sequence[str]) -> Interpretation | None:
-        if parse is None or not (places := parse.answer()):
+    def sample(self, count: int, seed: int = 0) -> list[tuple[str, Interpretation]]:
+        """Up to `count` different sentences that the grammar accepts, drawn at random."""
+        seen: set[tuple[str, ...]] = set()
+        sentences: list[tuple[str, Interpretation]] = []
+        for words in islice(random_sentences(self._transducer, seed), DRAWS_A_SENTENCE * count):
+            if words not in seen and (found := self.interpret(words)) and found.is_valid:
+                sentences.append((" ".join(words), found))
+            seen.add(words)
+            if len(sentences) == count:
+                break
+        return sentences
+
+    def _amid_asides(self, words: Sequence[str]) -> Interpretation | None:
+        """Typed words may have a short lead-in or tail, where the search would give ASIDE."""
+        kept = [
+            place
+            for place, word in enumerate(words)
+            if word in self.word_costs or word in ENGLISH.corrections or ENGLISH.digits_of([word])
+        ]
+        if not kept or max(kept[0], len(words) - 1 - kept[-1]) > MAX_ASIDE_WORDS:
             return None
-        answer = [words[place] for place in places]
-        tags = parse.tags()
-        if self._kind.value:
-            value = self._kind.value(tags or answer)
-            return Interpretation(value or "", places, parse.word_costs(), {}, value is not None)
-        are_symbols = tags and all(tag.isdigit() or len(set(tag)) == 1 for tag in tags)
-        return Interpretation(
-            ("" if are_symbols else " ").join(tags or answer), places, parse.word_costs()
-        )
+        for start, end in [(kept[0], len(words)), (0, kept[-1] + 1), (kept[0], kept[-1] + 1)]:
+            lead_in = [ASIDE] * (start > 0)
+            heard = [*lead_in, *words[start:end], *[ASIDE] * (end < len(words))]
+            parse = self._transducer.read(heard).get(END)
+            if parse and len(parse.answer()) >= MIN_WORDS_AMID_ASIDES:
+                found = self._interpretation(parse, heard)
+                return found._replace(
+                    answer=tuple(at + start - len(lead_in) for at in found.answer)
+                )
+        return None
 
-    def _lay_out(self, answer: Expansion, root: Expansion | None = None) -> Transducer:
-        openers = self._kind.openers
-        root = root or (answer if openers is None else spoken.with_fillers(answer, openers))
-        with _naming(self._name):
-            is_known = cache(lambda word: word == GARBAGE or word in self.lexicon)
-            transducer = lay_out(Rules(root, self._rules), is_known)
-        transducer.trim()
-        return transducer
+    def _interpretation(self, parse: Parse, words: Sequence[str]) -> Interpretation:
+        places = parse.answer()
+        meaning: Meaning = self._semantics(parse.tree(words), [words[place] for place in places])
+        return Interpretation(meaning.value, places, meaning.slots, meaning.is_valid)
+
+    def _outline(self, parse: Parse, words: Sequence[str]) -> object:
+        """All that a value depends on. A builtin has one value for its words."""
+        builtins, tree = self._semantics.builtins, parse.tree(words)
+        return [(node.rule, node.words, node.rule in builtins or node.items) for node in tree]
 
 
-def load_grammar(source: FilePath | Iterable[str], lexicon: Lexicon) -> Grammar:
-    """From a builtin's name, a grammar file, or phrases in a list or mapped to their values."""
-    if isinstance(source, str) and is_builtin(source):
-        return _builtin_grammar(source, lexicon)
+def load_grammar(source: FilePath | Iterable[str] | Builtin, lexicon: Lexicon) -> Grammar:
+    """From a builtin's name, a grammar file, or phrases in a list or mapped to their values.
+
+    `menu.grxml#rule` listens for a public rule in place of the root.
+    """
+    if isinstance(source, Builtin):
+        return _from_builtin("the grammar", source, lexicon)
+    if isinstance(source, str) and ENGLISH.is_builtin(source):
+        return _named_builtin(source, lexicon)
     if not isinstance(source, str | os.PathLike):
-        name = "the phrase list"
-        with _naming(name, "phrase"):
-            return _written_grammar(name, formats.phrase_rules(source), lexicon)
-    if not os.path.exists(source):  # noqa: PTH110, since Path.exists fails on a very long name
-        raise BrogueError(
-            f"there is no grammar {source}: give a grammar file or one of {', '.join(BUILTINS)}"
-        )
-    with _naming(str(source)):
-        return _written_grammar(str(source), formats.read_rules(Path(source)), lexicon)
+        with naming("the phrase list", "phrase"):
+            return _from_document(phrase_document(source), None, lexicon)
+    # os.path, since Path.exists fails on a very long name
+    path, rule = os.fspath(source), ""
+    if not os.path.exists(path) and "#" in path:  # noqa: PTH110
+        path, _, rule = path.rpartition("#")
+    if not os.path.exists(path):  # noqa: PTH110
+        builtins = ", ".join(ENGLISH.builtins)
+        raise BrogueError(f"there is no grammar {source}: give a grammar file or one of {builtins}")
+    folder = Folder(Path(path))
+    with naming(path):
+        if rule:
+            if rule not in folder.first.public:
+                raise GrammarError(f"it has no public rule {rule}")
+            folder.first.settings["root"] = Setting(rule)
+        grammar = _from_document(folder.first, folder, lexicon)
+    grammar.files = tuple(folder.files)
+    return grammar
 
 
-def _builtin_grammar(name: str, lexicon: Lexicon) -> Grammar:
+def _named_builtin(name: str, lexicon: Lexicon) -> Grammar:
     """A builtin makes do with those of its words that the model knows."""
-    with _naming(f"the grammar {name}"):
-        grammar = Grammar(name, builtin(name, lexicon), {}, lexicon)
+    with naming(f"the grammar {name}"):
+        grammar = _from_builtin(name, ENGLISH.builtin(name, lexicon), lexicon)
+        if name.startswith(KEYS_ONLY):
+            if grammar.keypad is None:
+                raise GrammarError("it cannot be keyed: leave out dtmf/")
+            return grammar.keypad
     if grammar.word_costs:
         return grammar
     if not lexicon.entries:
@@ -156,41 +207,66 @@ def _builtin_grammar(name: str, lexicon: Lexicon) -> Grammar:
     )
 
 
-def _written_grammar(name: str, rules: Rules, lexicon: Lexicon) -> Grammar:
-    """Every word that a user wrote must be known."""
-    named = dict(rules.named)
-    lines: dict[str, int] = {}
-    for part in parts(rules.root, *rules.named.values()):
-        if isinstance(part, Phrase) and part.line:
-            lines |= {word: part.line for word in part.words if word not in lines}
-        elif isinstance(part, Reference) and part.rule.startswith("builtin:"):
-            named[part.rule] = _borrowed(part, lexicon)
-    try:
-        lexicon.require(lines)
-    except BrogueError as error:
-        line = min(line for word, line in lines.items() if word not in lexicon)
-        raise GrammarError(str(error), line) from error
-    check_size(Rules(rules.root, named))
-    grammar = Grammar(name, Builtin(rules.root, openers=None), named, lexicon)
-    if not grammar.word_costs:
-        raise GrammarError("nothing can be said in it: give it some words, and each rule a way out")
-    return grammar
+def _from_builtin(name: str, builtin: Builtin, lexicon: Lexicon, mode: Mode = "voice") -> Grammar:
+    if lexicon.english and builtin.pronunciations:
+        lexicon = replace(lexicon, entries={**lexicon.entries, **builtin.pronunciations})
+    is_word = cache(lambda word: word in GARBAGE_WORDS or word in lexicon)
+    is_known = is_word if mode == "voice" else KEYS.__contains__
+    transducer = lay_out(Rules(builtin.utterance or builtin.answer), is_known)
+    keypad = None
+    if builtin.keypad:
+        keys = replace(builtin.keypad, is_sensitive=builtin.is_sensitive)
+        keypad = _from_builtin(name, keys, lexicon, "dtmf")
+    return Grammar(
+        name,
+        lexicon,
+        mode,
+        transducer,
+        Literals({ROOT: builtin}),
+        keypad,
+        builtin.is_sensitive,
+        builtin.has_near_misses,
+        _is_whole=builtin.is_whole,
+        _max_parses=1,
+    )
 
 
-def _borrowed(reference: Reference, lexicon: Lexicon) -> Expansion:
-    try:
-        kind = builtin(reference.rule, lexicon)
-    except GrammarError as error:
-        raise GrammarError(str(error), reference.line) from error
-    if kind.value or kind.checks:
-        raise GrammarError(f"{reference.rule} cannot be part of another grammar", reference.line)
-    return kind.answer
+def _from_document(document: Document, folder: Folder | None, lexicon: Lexicon) -> Grammar:
+    if document.media_type == LIST and document.has_flag("spelled"):
+        names = (part for part in parts(*document.rules.values()) if isinstance(part, Token))
+        builtin = ENGLISH.spelled({name.text: name.value or name.text for name in names})
+        builtin = replace(builtin, is_sensitive=document.has_flag("sensitive"))
+        return _from_builtin(document.name, builtin, lexicon)
+    written = WrittenGrammar(document, folder, lexicon)
+
+    def in_mode(mode: Mode) -> Grammar | None:
+        is_known = written.speller.is_known if mode == "voice" else KEYS.__contains__
+        transducer, semantics = lay_out(written.rules(mode), is_known), written.semantics(mode)
+        grammar = Grammar(document.name, written.speller.lexicon, mode, transducer, semantics)
+        grammar.is_sensitive = written.is_sensitive
+        return grammar if grammar.word_costs else None
+
+    grammar, keypad = in_mode(document.mode), None
+    if document.mode == "voice":
+        if folder and "keypad" in document.meta:
+            keypad = _named_keypad(Link(*document.meta["keypad"]), document, folder, lexicon)
+        elif written.may_take_keys:
+            keypad = in_mode("dtmf")
+    if grammar and keypad:
+        grammar.keypad = keypad
+        grammar.is_sensitive = keypad.is_sensitive = grammar.is_sensitive or keypad.is_sensitive
+    if usable := grammar or keypad:
+        return usable
+    raise GrammarError("nothing can be said in it: give it some words, and each rule a way out")
 
 
-@contextmanager
-def _naming(name: str, unit: str = "line") -> Iterator[None]:
-    try:
-        yield
-    except GrammarError as error:
-        place = f"{name}, {unit} {error.line}" if error.line else name
-        raise BrogueError(f"{place}: {error}") from error
+def _named_keypad(link: Link, source: Document, folder: Folder, lexicon: Lexicon) -> Grammar:
+    keypad = None
+    if ENGLISH.is_builtin(link.uri):
+        keypad = _named_builtin(link.uri, lexicon).keypad
+    elif (document := folder.document(link, source)).mode == "dtmf":
+        with naming(document.name):
+            keypad = _from_document(document, folder, lexicon)
+    if keypad is None:
+        raise GrammarError(f"{link.uri} takes no keys: name a DTMF grammar or a builtin", link.line)
+    return keypad

@@ -1,11 +1,13 @@
-"""A grammar as states and arcs, which reads a string of words and finds its tags."""
+"""A grammar as states and arcs, which reads a string of words and finds its marks."""
 
 import heapq
 import itertools
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from brogue.language.automaton import GARBAGE
+from brogue.language.tree import Assignment, Leave, Mark, Tree, tree_of
 
 START, END = 0, 1
 _ORDER = itertools.count(1)
@@ -14,10 +16,8 @@ _ORDER = itertools.count(1)
 class Arc(NamedTuple):
     target: int
     cost: float
-    tag: str | None = None
+    mark: Mark | None = None
     is_filler: bool = False
-    enters: str = ""  # a rule
-    resets: str = ""  # a rule, whose tags so far are dropped
 
 
 class Parse(NamedTuple):
@@ -33,36 +33,33 @@ class Parse(NamedTuple):
     place: int | None = None  # of the arc's word, if it has one
 
     def along(self, arc: Arc, place: int | None = None, unknown: bool = False) -> Parse:
-        cost = round(self.cost + arc.cost, 4)
-        tag_count = self.tag_count + bool(arc.tag)
-        return Parse(self.unknown + unknown, cost, tag_count, next(_ORDER), self, arc, place)
+        cost = round(self.cost + arc.cost, 4) if arc.cost else self.cost
+        tag_count = self.tag_count + isinstance(arc.mark, (str, Assignment))
+        order = self.order if isinstance(arc.mark, Leave) else next(_ORDER)  # it is no choice
+        return Parse(self.unknown + unknown, cost, tag_count, order, self, arc, place)
 
     def tags(self) -> list[str]:
-        tags: list[str] = []
-        first_tag: dict[str, int] = {}  # of each rule, since it was last entered
-        for step in self._steps():
-            first_tag[step.arc.enters] = len(tags)
-            if step.arc.resets:
-                del tags[first_tag[step.arc.resets] :]
-            if step.arc.tag:
-                tags.append(step.arc.tag)
-        return tags
+        return [step.arc.mark for step in self.steps() if isinstance(step.arc.mark, str)]
+
+    def tree(self, words: Sequence[str]) -> Tree:
+        return tree_of(
+            (None if place is None or arc.is_filler else words[place], arc.mark)
+            for *_, arc, place in self.steps()
+        )
 
     def answer(self) -> tuple[int, ...]:
         """The places of the words that are not fillers."""
-        places = (step.place for step in self._steps() if not step.arc.is_filler)
+        places = (step.place for step in self.steps() if not step.arc.is_filler)
         return tuple(place for place in places if place is not None)
 
-    def word_costs(self) -> tuple[float, ...]:
-        """Each word's cost, with that of the free arcs before it."""
-        paid = [step.cost for step in self._steps() if step.place is not None]
-        return tuple(after - before for before, after in itertools.pairwise([0.0, *paid]))
-
-    def _steps(self) -> list[Parse]:
+    def steps(self) -> list[Parse]:
         steps = [self]
         while steps[-1].before:
             steps.append(steps[-1].before)
         return steps[::-1]
+
+
+type _Competitors = dict[tuple[int, int], list[Parse]]  # by a state, and the order of its best
 
 
 class Transducer:
@@ -76,21 +73,40 @@ class Transducer:
     def add(self, source: int, word: str | None, arc: Arc) -> None:
         self.arcs[source].setdefault(word, []).append(arc)
 
-    def read(self, words: Sequence[str]) -> dict[int, Parse]:
+    def read(
+        self, words: Sequence[str], competitors: _Competitors | None = None
+    ) -> dict[int, Parse]:
         """The best way to each state that these words can lead to."""
-        reached = self.closure([(Parse(), START)])
+        reached = self.closure([(Parse(), START)], competitors)
         for place, word in enumerate(words):
-            reached = self.closure(
-                [
-                    (parse.along(arc, place, label != word), arc.target)
-                    for state, parse in reached.items()
-                    for label in (word, GARBAGE)
-                    for arc in self.arcs[state].get(label, ())
-                ]
-            )
+            labels = (word,) if word == GARBAGE else (word, GARBAGE)
+            pending = [
+                (parse.along(arc, place, label != word), arc.target)
+                for state, parse in reached.items()
+                for label in labels
+                for arc in self.arcs[state].get(label, ())
+            ]
+            reached = self.closure(pending, competitors)
         return reached
 
-    def closure(self, pending: list[tuple[Parse, int]]) -> dict[int, Parse]:
+    def parses(self, words: Sequence[str]) -> Iterator[Parse]:
+        """The best parse of these words, and then those that leave it for one stretch."""
+        competitors: _Competitors = defaultdict(list)
+        if (best := self.read(words, competitors).get(END)) is None:
+            return
+        yield best
+        steps = best.steps()
+        for at, step in enumerate(steps):
+            for other in competitors.get((step.arc.target, step.order), ()):
+                is_loop = any(passed is step for passed in other.steps())
+                if other.unknown == step.unknown and not is_loop:
+                    for later in steps[at + 1 :]:
+                        other = other.along(later.arc, later.place)
+                    yield other
+
+    def closure(
+        self, pending: list[tuple[Parse, int]], competitors: _Competitors | None = None
+    ) -> dict[int, Parse]:
         """These states and those that follow with no word, by Dijkstra's algorithm."""
         reached: dict[int, Parse] = {}
         heapq.heapify(pending)
@@ -100,6 +116,8 @@ class Transducer:
                 reached[state] = parse
                 for arc in self.arcs[state].get(None, ()):
                     heapq.heappush(pending, (parse.along(arc), arc.target))
+            elif competitors is not None:
+                competitors[state, reached[state].order].append(parse)
         return reached
 
     def spoken_arcs(self, state: int) -> Iterator[tuple[str, Arc]]:
@@ -109,18 +127,23 @@ class Transducer:
                     yield word, arc
 
     def trim(self) -> None:
-        """Drop the arcs from which the end cannot be reached."""
+        """Drop the arcs that lie on no path from the start to the end."""
+        targets = [[arc.target for arcs in out.values() for arc in arcs] for out in self.arcs]
         sources: list[list[int]] = [[] for _ in self.arcs]
-        for state, by_word in enumerate(self.arcs):
-            for arcs in by_word.values():
-                for arc in arcs:
-                    sources[arc.target].append(state)
-        useful, pending = {END}, [END]
-        while pending:
-            found = set(sources[pending.pop()]) - useful
-            useful |= found
-            pending += found
+        for state, following in enumerate(targets):
+            for target in following:
+                sources[target].append(state)
+        useful = _reachable(START, targets) & _reachable(END, sources)
         if len(useful) < len(self.arcs):
-            for by_word in self.arcs:
+            for state, by_word in enumerate(self.arcs):
                 for arcs in by_word.values():
-                    arcs[:] = [arc for arc in arcs if arc.target in useful]
+                    arcs[:] = [arc for arc in arcs if state in useful and arc.target in useful]
+
+
+def _reachable(first: int, neighbours: list[list[int]]) -> set[int]:
+    reached, pending = {first}, [first]
+    while pending:
+        found = set(neighbours[pending.pop()]) - reached
+        reached |= found
+        pending += found
+    return reached

@@ -80,7 +80,7 @@ def _interpreted(name: str | None, compiled: CompiledGrammar, path: Path) -> Can
         interpretation = compiled.grammar.interpret(words)
     else:
         places = tuple(range(len(words)))
-        interpretation = Interpretation(" ".join(words), places, ()) if words else None
+        interpretation = Interpretation(" ".join(words), places) if words else None
     if interpretation is None:
         return None
     return Candidate(name, compiled, path, interpretation, compiled.is_valid(interpretation))

@@ -15,7 +15,7 @@ import numpy as np
 from brogue.corpus import Utterance, vocabulary_of
 from brogue.language.base import Builtin
 from brogue.language.expansion import Expansion, Phrase, Repeat, choice
-from brogue.language.grammar import Grammar
+from brogue.language.grammar import load_grammar
 from brogue.model import Model
 from brogue.recognition.compiling import CompiledGrammar
 from brogue.recognition.own_echo import without_own_echo
@@ -90,7 +90,7 @@ def observe(model: Model, samples: np.ndarray, trials: Sequence[Trial]) -> Itera
 
 def grammar_of(model: Model, expansion: Expansion) -> CompiledGrammar:
     """A grammar whose values are its words."""
-    grammar = Grammar("a trial", Builtin(expansion), {}, model.lexicon)
+    grammar = load_grammar(Builtin(expansion), model.lexicon)
     return CompiledGrammar.of(model, grammar, grammar.automaton)
 
 

@@ -4,7 +4,8 @@ import re
 from functools import cache
 from typing import Any
 
-from lark import Lark, Token, UnexpectedInput
+from lark import Lark, UnexpectedInput
+from lark import Token as Lexeme
 from lark.exceptions import VisitError
 from lark.visitors import Transformer_NonRecursive, v_args
 
@@ -12,16 +13,19 @@ from brogue.language.expansion import (
     NULL,
     Expansion,
     GrammarError,
+    Link,
     Reference,
     Repeat,
-    Rules,
+    Tag,
+    Token,
     optional,
     series,
 )
-from brogue.language.formats import pieces
+from brogue.language.formats import document, pieces
+from brogue.language.formats.document import SPECIAL_RULES, Document, Setting
 
 COMMON = r"""
-    start: HEADER? (_declaration ";")*
+    start: header? (_declaration ";")*
     alternatives: option ("|" option)*
     option: [WEIGHT] item+
     WEIGHT: /\/[^\/*\n][^\/\n]*\//
@@ -31,10 +35,13 @@ COMMON = r"""
     %ignore /\/\*(.|\n)*?\*\//
 """
 JSGF = r"""
-    _declaration: "grammar" WORD | imported | rule
+    header: HEADER -> jsgf_header
+    _declaration: setting | imported | rule
+    !setting: "grammar" WORD
     imported: "import" RULE
     rule: [PUBLIC] RULE "=" alternatives
-    ?item: (WORD | QUOTED) -> words
+    ?item: WORD -> word
+        | QUOTED -> quoted
         | RULE -> local
         | "(" alternatives ")"
         | "[" alternatives "]" -> maybe
@@ -48,12 +55,16 @@ JSGF = r"""
     WORD: /[^\s;=|*+<>()\[\]{}\/"#]+/
 """
 ABNF = r"""
-    _declaration: rule | root | mode | TAG
-        | "language" WORD | _SETTING URI | _META QUOTED "is" QUOTED
-    root: "root" RULE
-    mode: "mode" WORD
+    header: HEADER -> abnf_header
+    _declaration: rule | setting | lexicon | meta | header_tag | "http-equiv" _text "is" _text
+    !setting: "root" RULE | ("mode" | "language") WORD | ("tag-format" | "base") URI
+    lexicon: "lexicon" URI
+    meta: "meta" _text "is" _text
+    header_tag: TAG
+    _text: QUOTED | SINGLE_QUOTED
     rule: [PUBLIC | "private"] RULE "=" alternatives
-    ?item: (WORD | QUOTED) -> words
+    ?item: WORD -> word
+        | QUOTED -> quoted
         | RULE -> local
         | FOREIGN -> foreign
         | TAG -> tag
@@ -61,32 +72,30 @@ ABNF = r"""
         | "(" alternatives ")"
         | "[" alternatives "]" -> maybe
         | item URI -> repeated
-        | item _LANGUAGE
+        | item LANGUAGE -> in_language
     HEADER: /#ABNF[^;\n]*;/i
     PUBLIC: "public"
     RULE: /\$[\w.-]+/
     FOREIGN: /\$<[^<>\s]*>(~<[^<>]*>)?/
     URI: /<[^<>]*>(~<[^<>]*>)?/
-    TAG: /\{!\{(.|\n)*?\}!\}|\{[^}]*\}/
-    WORD: /[^\s;=|*+?<>()\[\]{}\/"$!#]+/
-    _LANGUAGE: /![A-Za-z][\w-]*/
-    _SETTING: "tag-format" | "base" | "lexicon"
-    _META: "meta" | "http-equiv"
+    TAG: /\{!\{(.|\n)*?\}!\}|\{(?!!\{)[^}]*\}/
+    WORD: /[^\s;=|*+?<>()\[\]{}\/"$!]+/
+    SINGLE_QUOTED: /'[^']*'/
+    LANGUAGE: /![A-Za-z][\w-]*/
 """
 
 
-def read_jsgf(text: str) -> Rules:
-    return _read(JSGF, text)
+def read_jsgf(text: str) -> Document:
+    return _read(JSGF, text, Document(document.JSGF))
 
 
-def read_abnf(text: str) -> Rules:
-    return _read(ABNF, text)
+def read_abnf(text: str) -> Document:
+    return _read(ABNF, text, Document(document.ABNF))
 
 
-def _read(syntax: str, text: str) -> Rules:
+def _read(syntax: str, text: str, document: Document) -> Document:
     try:
-        rules: Rules = _Reader().transform(_parser(syntax).parse(text))
-        return rules
+        _Reader(document).transform(_parser(syntax).parse(text))
     except UnexpectedInput as error:
         found = getattr(error, "token", None) or getattr(error, "char", "")
         problem = f"did not expect {str(found)[:40]!r} here" if found else "the file ends too soon"
@@ -94,6 +103,7 @@ def _read(syntax: str, text: str) -> Rules:
         raise GrammarError(f"{problem}: {advice}", max(error.line or 1, 1)) from error
     except VisitError as error:
         raise error.orig_exc from None
+    return document
 
 
 @cache
@@ -101,58 +111,77 @@ def _parser(syntax: str) -> Lark:
     return Lark(COMMON + syntax, parser="lalr")
 
 
-def _line(token: Token) -> int:
+def _line(token: Lexeme) -> int:
     return token.line or 0
 
 
-def _rule_name(token: Token) -> str:
-    """JSGF may put the grammar's name before a rule's."""
-    return token[1:] if token.startswith("$") else token[1:-1].rpartition(".")[2]
+def _rule_name(token: Lexeme) -> str:
+    return token[1:] if token.startswith("$") else token[1:-1]
+
+
+def _uri(token: Lexeme) -> tuple[str, str, int]:
+    """From `<uri>~<media type>`."""
+    uri, _, media_type = token.removeprefix("$")[1:-1].partition(">~<")
+    return uri, media_type, _line(token)
 
 
 @v_args(inline=True)
 class _Reader(Transformer_NonRecursive):
     """A method for each rule of the syntax."""
 
-    def __init__(self) -> None:
+    def __init__(self, document: Document) -> None:
         super().__init__(visit_tokens=False)
-        self._rules: dict[str, Expansion] = {}
-        self._public: list[str] = []
-        self._root: Reference | None = None
+        self._document = document
 
-    def start(self, *_: Any) -> Rules:
-        return Rules(pieces.root_of(self._root, self._public, self._rules), self._rules)
+    def jsgf_header(self, header: Lexeme) -> None:
+        for locale in header[:-1].split()[3:4]:
+            self._document.declare("language", locale, _line(header))
 
-    def root(self, name: Token) -> None:
-        self._root = Reference(_rule_name(name), _line(name))
+    def abnf_header(self, header: Lexeme) -> None:
+        self._document.declare("version", "".join(header[5:-1].split()[:1]), _line(header))
 
-    def mode(self, mode: Token) -> None:
-        pieces.check_mode(mode, _line(mode))
+    def setting(self, keyword: Lexeme, value: Lexeme) -> None:
+        text = value.removeprefix("$").removeprefix("<").removesuffix(">")
+        self._document.declare(str(keyword), str(text), _line(value))
 
-    def imported(self, name: Token) -> None:
-        pieces.reference(name, _line(name))
+    def meta(self, name: Lexeme, value: Lexeme) -> None:
+        self._document.meta[name[1:-1]] = Setting(value[1:-1], _line(name))
+
+    def lexicon(self, token: Lexeme) -> None:
+        uri, media_type, line = _uri(token)
+        self._document.lexicons.append(Link(uri, line, media_type))
+
+    def imported(self, name: Lexeme) -> None:
+        self._document.imports.append(Link(_rule_name(name), _line(name)))
+
+    def header_tag(self, token: Lexeme) -> None:
+        self._document.header.append(self.tag(token))
 
     def rule(self, *parts: Any) -> None:
         *scope, name, expansion = parts
-        pieces.define(self._rules, _rule_name(name), expansion, _line(name))
-        if any(scope):
-            self._public.append(_rule_name(name))
+        rule = _rule_name(name)
+        if self._document.media_type == document.JSGF:  # it may name its own grammar first
+            rule = rule.rpartition(".")[2]
+        self._document.define(rule, expansion, any(scope), _line(name))
 
     def alternatives(self, *options: tuple[Expansion, float]) -> Expansion:
         return pieces.weighted(*zip(*options, strict=True))
 
-    def option(self, weight: Token | None, *items: Expansion) -> tuple[Expansion, float]:
+    def option(self, weight: Lexeme | None, *items: Expansion) -> tuple[Expansion, float]:
         return series(*items), pieces.weight(weight[1:-1], _line(weight)) if weight else 1.0
 
-    def words(self, text: Token) -> Expansion:
-        return pieces.phrase(text, _line(text))
+    def word(self, text: Lexeme) -> Expansion:
+        return Token(str(text), _line(text))
 
-    def local(self, token: Token) -> Expansion:
+    def quoted(self, text: Lexeme) -> Expansion:
+        return Token(_unescaped(text), _line(text))
+
+    def local(self, token: Lexeme) -> Expansion:
         name = _rule_name(token)
-        return pieces.SPECIAL_RULES.get(name) or Reference(name, _line(token))
+        return SPECIAL_RULES.get(name) or Reference(name, _line(token))
 
-    def foreign(self, uri: Token) -> Expansion:
-        return pieces.reference(uri[2:].partition(">")[0], _line(uri))
+    def foreign(self, uri: Lexeme) -> Expansion:
+        return pieces.reference(*_uri(uri))
 
     def nothing(self) -> Expansion:
         return NULL
@@ -160,14 +189,24 @@ class _Reader(Transformer_NonRecursive):
     def maybe(self, item: Expansion) -> Expansion:
         return optional(item)
 
-    def many(self, item: Expansion, times: Token) -> Expansion:
+    def many(self, item: Expansion, times: Lexeme) -> Expansion:
         return Repeat(item, int(times == "+"), None, _line(times))
 
-    def repeated(self, item: Expansion, times: Token) -> Expansion:
-        return pieces.repeat(item, times[1:-1].partition("/")[0], _line(times))
+    def repeated(self, item: Expansion, token: Lexeme) -> Expansion:
+        times, slash, rest = token[1:-1].partition("/")
+        probability = rest.strip().removesuffix("/") if slash else None
+        return pieces.repeat(item, times, probability, _line(token))
 
-    def tag(self, token: Token) -> Expansion:
-        return pieces.tag(token[3:-3] if token.startswith("{!{") else token[1:-1], _line(token))
+    def in_language(self, item: Expansion, language: Lexeme) -> Expansion:
+        self._document.inner_languages.append(Setting(language[1:], _line(language)))
+        return item
 
-    def tagged(self, item: Expansion, token: Token) -> Expansion:
-        return series(item, pieces.tag(re.sub(r"\\(.)", r"\1", token[1:-1]), _line(token)))
+    def tag(self, token: Lexeme) -> Tag:
+        return Tag(token[3:-3] if token.startswith("{!{") else token[1:-1], _line(token))
+
+    def tagged(self, item: Expansion, token: Lexeme) -> Expansion:
+        return series(item, Tag(_unescaped(token), _line(token)))
+
+
+def _unescaped(token: Lexeme) -> str:
+    return re.sub(r"\\(.)", r"\1", token[1:-1])

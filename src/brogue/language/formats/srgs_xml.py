@@ -1,126 +1,97 @@
 """The XML form of the W3C's Speech Recognition Grammar Specification."""
 
-from dataclasses import dataclass, field
-from xml.sax import ContentHandler, SAXParseException
-from xml.sax.xmlreader import AttributesImpl
-
-from defusedxml import DefusedXmlException
-from defusedxml.expatreader import DefusedExpatParser
-
-from brogue.language.expansion import Expansion, GrammarError, Reference, Rules, series
+from brogue.language.expansion import Expansion, GrammarError, Link, Tag, Token, series
 from brogue.language.formats import pieces
+from brogue.language.formats.document import SPECIAL_RULES, XML, Document, Setting
+from brogue.language.formats.elements import Element, Text, parse_xml
 
 NOT_SPOKEN = {"example", "meta", "metadata", "lexicon"}
 EXPANSIONS = {"item", "one-of", "ruleref", "tag", "token"}
-INSIDE: dict[str | None, set[str]] = {
-    None: {"grammar"},
-    "grammar": {"rule", "tag"},
-    "one-of": {"item"},
-    "rule": EXPANSIONS,
-    "item": EXPANSIONS,
+INSIDE = {"grammar": {"rule", "tag"}, "one-of": {"item"}, "rule": EXPANSIONS, "item": EXPANSIONS}
+SETTINGS = {
+    "version": "version",
+    "root": "root",
+    "mode": "mode",
+    "tag-format": "tag-format",
+    "xml:lang": "language",
+    "xml:base": "base",
 }
 
 
-@dataclass
-class _Element:
-    name: str
-    attributes: dict[str, str]
-    line: int
-    items: list[Expansion] = field(default_factory=list)
-    weights: list[float] = field(default_factory=list)
-    text: list[str] = field(default_factory=list)  # since the last child
-    text_line: int = 0
+def read_xml(text: str) -> Document:
+    top, document = parse_xml(text), Document(XML)
+    if top.name != "grammar":
+        raise GrammarError(f"<{top.name}> cannot stand at the top of an SRGS grammar", top.line)
+    _content(top)
+    for attribute in SETTINGS.keys() & top.attributes.keys():
+        document.declare(SETTINGS[attribute], top.attributes[attribute], top.line)
+    for meta in top.children("meta"):
+        content = meta.attributes.get("content", "")
+        document.meta[meta.attributes.get("name", "")] = Setting(content, meta.line)
+    for lexicon in top.children("lexicon"):
+        document.lexicons.append(Link(_needed(lexicon, "uri"), lexicon.line))
+    document.header += [_tag(tag) for tag in top.children("tag")]
+    for rule in top.children("rule"):
+        is_public = rule.attributes.get("scope") == "public"
+        document.define(_needed(rule, "id"), _expansion(rule, document), is_public, rule.line)
+    return document
 
 
-def read_xml(text: str) -> Rules:
-    # SRGS files often name the W3C's DTD. That is allowed, and it is never fetched.
-    parser = DefusedExpatParser(forbid_external=False)
-    parser.setContentHandler(reader := _Reader(parser, len(text) - len(text.lstrip("\n"))))
-    try:
-        parser.feed(text.lstrip("\n").lstrip(" "))
-        parser.close()
-    except SAXParseException as error:
-        line = (error.getLineNumber() or 1) + reader.skipped_lines
-        raise GrammarError(f"this is not well-formed XML: {error.getMessage()}", line) from error
-    except DefusedXmlException as error:
-        raise GrammarError("XML entities are not allowed: write them out", reader.line) from error
-    return Rules(pieces.root_of(reader.root, reader.public, reader.rules), reader.rules)
+def _expansion(element: Element | Text, document: Document) -> Expansion:
+    if isinstance(element, Text):
+        return Token(element.text.replace('"', " "), element.line)
+    if element.name == "tag":
+        return _tag(element)
+    attributes, line = element.attributes, element.line
+    if "xml:lang" in attributes:
+        document.inner_languages.append(Setting(attributes["xml:lang"], line))
+    content = _content(element)
+    items = [_expansion(part, document) for part in content]
+    if element.name == "one-of":
+        items = [pieces.weighted(items, [_weight(part) for part in content])]
+    elif element.name == "ruleref":
+        items = [_reference(element)]
+    if "tag" in attributes:  # from a draft of SRGS, and still usual in Nuance's grammars
+        items.append(Tag(attributes["tag"], line))
+    if "repeat" not in attributes:
+        return series(*items)
+    return pieces.repeat(series(*items), attributes["repeat"], attributes.get("repeat-prob"), line)
 
 
-class _Reader(ContentHandler):
-    def __init__(self, parser: DefusedExpatParser, skipped_lines: int) -> None:
-        super().__init__()
-        self.rules: dict[str, Expansion] = {}
-        self.public: list[str] = []
-        self.root: Reference | None = None
-        self.skipped_lines = skipped_lines
-        self._parser = parser
-        self._open: list[_Element] = []
-        self._ignored_depth = 0
+def _content(element: Element) -> list[Element | Text]:
+    """What can be said inside an element."""
+    name = element.name
+    for part in element.content:
+        if isinstance(part, Text) and name not in ("rule", "item", "token", "tag"):
+            problem = f"words cannot stand directly inside <{name}>: use an <item>"
+            raise GrammarError(problem, part.line)
+        if isinstance(part, Element) and part.name not in {*INSIDE.get(name, ()), *NOT_SPOKEN}:
+            raise GrammarError(f"<{part.name}> cannot stand inside <{name}>", part.line)
+    return [
+        part for part in element.content if isinstance(part, Text) or part.name not in NOT_SPOKEN
+    ]
 
-    @property
-    def line(self) -> int:
-        return int(self._parser.getLineNumber()) + self.skipped_lines
 
-    def startElement(self, name: str, attrs: AttributesImpl) -> None:
-        name = name.rpartition(":")[2]
-        parent = self._open[-1] if self._open else None
-        if parent and (self._ignored_depth or name in NOT_SPOKEN):
-            self._ignored_depth += 1
-            return
-        if name not in INSIDE.get(parent.name if parent else None, ()):
-            place = f"inside <{parent.name}>" if parent else "at the top of an SRGS grammar"
-            raise GrammarError(f"<{name}> cannot stand {place}", self.line)
-        if parent:
-            self._end_text(parent)
-        self._open.append(_Element(name, dict(attrs.items()), self.line))
+def _tag(element: Element) -> Tag:
+    _content(element)
+    return Tag(element.text, element.line)
 
-    def characters(self, content: str) -> None:
-        if not self._ignored_depth:
-            element = self._open[-1]
-            element.text.append(content)
-            if not element.text_line and content.strip():
-                element.text_line = self.line
 
-    def skippedEntity(self, name: str) -> None:
-        raise GrammarError(f"XML entities are not allowed: write &{name}; out", self.line)
+def _weight(item: Element | Text) -> float:
+    assert isinstance(item, Element)
+    return pieces.weight(item.attributes.get("weight", "1"), item.line)
 
-    def endElement(self, name: str) -> None:
-        if self._ignored_depth:
-            self._ignored_depth -= 1
-            return
-        element = self._open.pop()
-        attributes, line = element.attributes, element.line
-        if element.name == "grammar":
-            pieces.check_mode(attributes.get("mode", "voice"), line)
-            self.root = Reference(attributes["root"], line) if "root" in attributes else None
-        elif element.name == "rule":
-            if "id" not in attributes:
-                raise GrammarError("a <rule> needs an id", line)
-            pieces.define(self.rules, attributes["id"], self._expansion(element), line)
-            if attributes.get("scope") == "public":
-                self.public.append(attributes["id"])
-        elif (parent := self._open[-1]).name != "grammar":
-            parent.items.append(self._expansion(element))
-            parent.weights.append(pieces.weight(attributes.get("weight", "1"), line))
 
-    def _expansion(self, element: _Element) -> Expansion:
-        attributes, line = element.attributes, element.line
-        if element.name == "tag":
-            return pieces.tag("".join(element.text), line)
-        self._end_text(element)
-        if element.name == "one-of":
-            return pieces.weighted(element.items, element.weights)
-        if element.name == "ruleref":
-            special = pieces.SPECIAL_RULES.get(attributes.get("special", ""))
-            return special or pieces.reference(attributes.get("uri", "nothing"), line)
-        whole = series(*element.items)
-        return pieces.repeat(whole, attributes["repeat"], line) if "repeat" in attributes else whole
+def _reference(element: Element) -> Expansion:
+    if (special := element.attributes.get("special")) is None:
+        media_type = element.attributes.get("type", "")
+        return pieces.reference(_needed(element, "uri"), media_type, element.line)
+    if special not in SPECIAL_RULES:
+        raise GrammarError(f"the special rules are {', '.join(SPECIAL_RULES)}", element.line)
+    return SPECIAL_RULES[special]
 
-    def _end_text(self, element: _Element) -> None:
-        if element.text_line:
-            if element.name not in ("rule", "item", "token"):
-                problem = f"words cannot stand directly inside <{element.name}>: use an <item>"
-                raise GrammarError(problem, element.text_line)
-            element.items.append(pieces.phrase("".join(element.text), element.text_line))
-        element.text, element.text_line = [], 0
+
+def _needed(element: Element, attribute: str) -> str:
+    if attribute not in element.attributes:
+        raise GrammarError(f"a <{element.name}> needs its {attribute}", element.line)
+    return element.attributes[attribute]

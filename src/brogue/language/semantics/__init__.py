@@ -1,0 +1,1 @@
+"""From a parse tree to a value: by joining literal tags, or by running SISR's scripts."""
