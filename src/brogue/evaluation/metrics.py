@@ -4,13 +4,11 @@ import math
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from brogue.lexicon.numbers import DIGIT_WORDS, TEENS, TENS
 from brogue.util.files import replacing
 from brogue.util.kinds import Kind
 
@@ -19,13 +17,6 @@ BOOTSTRAP_DRAWS = 2_000
 PERMUTATION_DRAWS = 20_000
 DRAWS_AT_ONCE = 100
 SEED = 0
-
-_UNITS = DIGIT_WORDS[1:]
-_DIGITS = dict.fromkeys("zero oh o nought naught".split(), "0") | {
-    word: str(number) for number, word in enumerate([*_UNITS, *TEENS], 1)
-}
-_TENS_DIGIT = {word: str(digit) for digit, word in enumerate(TENS, 2)}
-_REPEATS = {"double": 2, "triple": 3, "treble": 3}
 
 
 @dataclass(frozen=True)
@@ -73,18 +64,6 @@ def count_errors(reference: Sequence[str], hypothesis: Sequence[str]) -> Errors:
         deletions=deletions,
         insertions=edits - substitutions - deletions,
     )
-
-
-def spoken_digits(words: Iterable[str]) -> str:
-    """The digits that words spell: "double five oh" is "550". Other words are dropped."""
-    padded = ["", *words, ""]
-    digits = []
-    for previous, (word, following) in zip(padded, pairwise(padded[1:]), strict=False):
-        if word in _TENS_DIGIT:
-            digits.append(_TENS_DIGIT[word] + ("" if following in _UNITS else "0"))
-        elif word in _DIGITS:
-            digits.append(_DIGITS[word] * _REPEATS.get(previous, 1))
-    return "".join(digits)
 
 
 def capped_error(rows: Sequence[Errors]) -> float:

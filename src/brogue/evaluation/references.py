@@ -13,7 +13,8 @@ from brogue.corpus import Utterance
 from brogue.errors import BrogueError
 from brogue.language.base import kind_of
 from brogue.language.english import ENGLISH
-from brogue.language.english.builtins import LONGEST, WITH_LENGTHS
+from brogue.language.english.builtins import WITH_LENGTHS
+from brogue.language.parameters import MAX_LENGTH
 from brogue.lexicon.numbers import DIGIT_NAMES, STRING_WORDS, TEENS, TENS
 from brogue.recognition.recognizer import Recognizer
 
@@ -84,7 +85,7 @@ def _with_length(builtin: str, length: int) -> str:
     if kind_of(builtin) not in WITH_LENGTHS:
         raise BrogueError(f"{builtin} cannot be told a length: use {', '.join(WITH_LENGTHS)}")
     name, _, query = _LENGTH.sub("", builtin).partition("?")
-    known = f"length={length}" * (0 < length <= LONGEST)
+    known = f"length={length}" * (0 < length <= MAX_LENGTH)
     return f"{name}?{';'.join(filter(None, [query.strip(';&?'), known]))}".rstrip("?")
 
 
