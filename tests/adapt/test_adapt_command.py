@@ -98,6 +98,7 @@ def test_a_few_bad_rows_are_named_and_left_out(native, other_native, tmp_path, c
     ("change", "options", "message"),
     [
         (other_texts, [], "transcripts fit their audio"),
+        (lambda rows: [rows[0] | {"text": None, "grammar": "words"}], [], "nothing vouches"),
         (lambda rows: rows[:1], [], "one clip"),
         (list, ["--grammar", "digits", "--grammar", "words"], "one --grammar"),
         (list, ["--method", "best"], "choose from auto"),

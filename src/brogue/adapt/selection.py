@@ -9,6 +9,7 @@ from pathlib import Path
 
 from brogue.acoustic.network import Network
 from brogue.adapt.methods import METHODS, Adapter, Candidates
+from brogue.adapt.pseudo_labels import pseudo_labelled
 from brogue.adapt.validation import Validator, unigram
 from brogue.corpus import Utterance, hold_out
 from brogue.errors import BrogueError, needs_extra
@@ -35,11 +36,11 @@ log = logging.getLogger(__name__)
 class Adaptation:
     """Errors are those on the held-out clips, by models that had not learnt from them."""
 
-    model: Model | None  #: None if nothing that was tried beat the original
+    model: Model | None  #: None if nothing that was tried beat the original.
     before: Errors
-    after: Mapping[str, Errors]  #: For each method and setting
+    after: Mapping[str, Errors]  #: For each method and setting.
     held_out: Sequence[Utterance]
-    left_out: Sequence[Utterance]  #: For unknown words, or a transcript that does not fit
+    left_out: Sequence[Utterance]  #: For unknown words, or words that do not fit or pass.
 
     @property
     def best(self) -> str:
@@ -56,14 +57,15 @@ def adapt(
     lm: FilePath | None = None,
     workspace: Workspace | None = None,
 ) -> Adaptation:
-    """Fit a model to the speakers of some transcribed clips.
+    """Fit a model to the speakers of some clips.
 
+    A clip without a transcript needs a `value` that the caller confirmed, or a check digit.
     Candidates are validated with `grammar` or `lm`. Given neither, `digits` serves if it covers
     the transcripts, or else a unigram of their words.
     """
     model = model if isinstance(model, Model) else load_model(model)
     _check_method(model, method)
-    known = with_known_words(model.lexicon, utterances)
+    known = with_known_words(model.lexicon, pseudo_labelled(model, utterances, grammar))
     automaton = _automaton(model.lexicon, known, grammar, lm)
     with nullcontext(workspace) if workspace else workspace_for(None) as space:
         usable = fitting(model, known, space)

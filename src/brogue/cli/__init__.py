@@ -43,6 +43,7 @@ class _Commands(_LazyGroup):
     functions: ClassVar = {
         "recognize": "recognize.recognize",
         "listen": "listen.listen",
+        "parse": "parse.parse",
         "serve": "serve.serve",
         "evaluate": "evaluate.evaluate",
         "align": "align.align",

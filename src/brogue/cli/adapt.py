@@ -54,7 +54,7 @@ def adapt(
     from brogue.train.workspace import workspace_for
 
     original = load_model(model)
-    utterances, chosen = read_corpus(*manifests), _only(grammar)
+    utterances, chosen = read_corpus(*manifests, needs="audio"), _only(grammar)
     inputs = files_read(model, chosen, lm, *manifests, corpus=utterances)
     check_output(out, Kind.MODEL, inputs)
     check_report(report, inputs)
