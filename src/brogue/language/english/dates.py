@@ -95,7 +95,7 @@ class Dates:
 
 def _opening(layout: str) -> Expansion:
     """Dates in numbers, and parts on their own, are rarer than a day with its month's name."""
-    rarity = (len(layout) == 1) + ("M" not in layout)
+    rarity = (len(layout) == 1) + 2 * ("M" not in layout)
     weekday = optional(one_of(",".join(WEEKDAYS), cost=RARE_COST))
     article = optional(one_of("the"))
     return series(
@@ -135,9 +135,12 @@ def _ways(part: str) -> Ways:
         case "T" | "O":
             return _table(days if part == "T" else months, ordinals)
         case "D":
-            return _table(days, _day_or_month, RARE_COST) | _ways("T")
+            numbers = {words: (day, cost + RARE_COST) for words, (day, cost) in _ways("d").items()}
+            return numbers | _ways("T")
         case "d" | "m":
-            return _table(days if part == "d" else months, _day_or_month)
+            counted = days if part == "d" else months
+            usual = _table(counted, cardinals) | _table(counted, two_digits)
+            return _table(counted, _padded, RARE_COST) | usual
         case "y":
             return _table(range(100), _padded, 2 * RARE_COST) | _table(
                 range(100), two_digits, RARE_COST
@@ -156,10 +159,6 @@ def _table(numbers: Iterable[int], ways: Callable[[int], list[str]], cost: float
 
 def _padded(number: int) -> list[str]:
     return digit_by_digit(f"{number:02}")
-
-
-def _day_or_month(number: int) -> list[str]:
-    return [*cardinals(number), *_padded(number)]
 
 
 def _counted_year(year: int) -> list[str]:

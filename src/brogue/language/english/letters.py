@@ -19,7 +19,7 @@ from brogue.language.expansion import (
 )
 from brogue.language.patterns import Pattern
 from brogue.lexicon import Pronunciation
-from brogue.lexicon.numbers import DIGIT_WORDS
+from brogue.lexicon.numbers import DIGIT_NAMES, DIGIT_WORDS
 
 # The NATO word for each letter, and then the others that people most often give as examples.
 _EXAMPLES = """
@@ -55,7 +55,7 @@ EXAMPLES = {
     for letter, row in zip(ascii_uppercase, _EXAMPLES.strip().splitlines(), strict=True)
 }
 EXAMPLES_IN_CODES = 3  # each is laid out again at every place in a code
-OTHER_NAMES = {"H": "haitch", "Z": "zed"}
+OTHER_NAMES = {"H": {"haitch": 2 * RARE_COST}, "Z": {"zed": 0.0}}
 # In a dictionary "a" is mostly the article.
 PRONUNCIATIONS = {"a": (Pronunciation(("EY",)),)}
 ANY_WORD = Phrase((GARBAGE,), cost=FILLER_COST, is_filler=True)
@@ -66,20 +66,13 @@ def unsaid(phrases: str, cost: float = 0.0) -> Expansion:
     return choice(Phrase(tuple(one.split()), None, cost, True) for one in phrases.split(","))
 
 
-def names(symbol: str) -> list[str]:
-    if symbol.isdigit():
-        return [DIGIT_WORDS[int(symbol)]]
-    return [symbol.lower(), *OTHER_NAMES.get(symbol, "").split()]
-
-
+@cache
 def named(symbol: str, times: int = 1, cost: float = 0.0) -> Expansion:
     """By its name, as in "t" and "double t". But "double u" is W."""
-    if times == 1:
-        return one_of(",".join(names(symbol)), symbol, cost)
+    names = {DIGIT_NAMES.get(symbol, symbol.lower()): 0.0, **OTHER_NAMES.get(symbol, {})}
     tag = "W" if (symbol, times) == ("U", 2) else symbol * times
-    return series(
-        one_of(REPEATS[times], cost=cost + RARE_COST), one_of(",".join(names(symbol)), tag)
-    )
+    name = choice(Phrase((word,), tag, cost + own) for word, own in names.items())
+    return series(one_of(REPEATS[times], cost=RARE_COST), name) if times > 1 else name
 
 
 def nato(letter: str, cost: float = 0.0) -> Expansion:
