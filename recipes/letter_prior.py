@@ -26,7 +26,7 @@ WEIGHTS = {"en_US": 12, "en_GB": 8, "en_IN": 12, "en": 4, "en_NZ": 3, "en_PK": 3
 NAME_LISTS = [f"first_{kind}" for kind in ("names", "romanized_names")]
 NAME_LISTS += [f"last_{kind}" for kind in ("names", "romanized_names")]
 DRAWS, HELD_OUT = 400_000, 10
-PAIR_CONTEXTS = 100  # each adds 26 arcs to the grammar
+PAIR_CONTEXTS = 300  # each adds 26 arcs to the grammar
 SMOOTHING = 0.1  # the share that a context leaves to the shorter one
 
 

@@ -4,7 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from brogue import BrogueError
+from brogue.language.english import ENGLISH
 from brogue.language.expansion import GrammarError
+from brogue.language.grammar import load_grammar
 from brogue.language.patterns import Pattern
 from tests.fixtures.automata import cost_of
 from tests.language.speaker import grammar, value
@@ -20,6 +23,7 @@ CODE = "alphanumeric?pattern=[A-Z]{2}[0-9]{4}"
         ("spelling", "um o apostrophe n e i l space zed um a hyphen x ray", "ONEILZAX"),
         ("spelling", "haitch a double u", "HAW"),
         ("spelling", "space", None),
+        ("spelling", "b as in bicycle o", "BO"),
         (CODE, "a bravo one double oh two", "AB1002"),
         (CODE, "double o dash twelve thirty four", "OO1234"),
         (CODE, "a one two three four five", None),
@@ -76,3 +80,29 @@ def test_any_pattern_is_read_or_refused(text):
         assert Pattern(text).symbols.isalnum()
     except GrammarError as error:
         assert str(error)
+
+
+@pytest.mark.parametrize(
+    ("said", "expected"),
+    [
+        ("capital z o e space o apostrophe b r i e n", "Zoë O'Brien"),
+        ("zed o e o b for banana r i e november", "Zoë O'Brien"),
+        ("m a double t", "Matt"),
+        ("m a t t h e w", "Matthew"),
+        ("m c capital n e w", "McNew"),
+        ("m a t t e w", None),
+    ],
+)
+def test_a_list_is_matched_by_its_spelling(said, expected):
+    names = ENGLISH.spelled(["Zoë O'Brien", "Matt", "Matthew", "McNew"])
+    assert value(load_grammar(names, ENGLISH.lexicon), said) == expected
+
+
+@pytest.mark.parametrize("names", [[], "Matt", ["?"], ["नमस्ते"], ["a" * 500], {"Matt": 1}])
+def test_a_list_that_cannot_be_spelled_is_refused(names):
+    with pytest.raises(BrogueError):
+        ENGLISH.spelled(names)
+
+
+def test_the_letter_a_is_not_the_article():
+    assert [way.phones for way in grammar("spelling").lexicon.pronunciations("a")] == [("EY",)]

@@ -24,7 +24,6 @@ class Builtin:
     keypad: Builtin | None = None  # the same answer in keys
     is_sensitive: bool = False  # never to be logged or kept
     pronunciations: Mapping[str, tuple[Pronunciation, ...]] = field(default_factory=dict)
-    openers: None = None
 
 
 class Language(Protocol):

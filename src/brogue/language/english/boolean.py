@@ -1,5 +1,6 @@
 """The `boolean` builtin."""
 
+from brogue.language.english.digits import RARE_COST
 from brogue.language.english.letters import unsaid
 from brogue.language.expansion import Expansion, Phrase, Repeat, choice, one_of, optional, series
 
@@ -18,6 +19,7 @@ NO_PHRASES = """that's wrong, that is wrong, it's wrong, that's incorrect, that 
     i do not agree, i don't think so, i do not think so, i think not, not really, not at all,
     not now, not right now, not yet, not today, not quite, not exactly, no way, absolutely not,
     definitely not, certainly not, of course not, never, negative, uh uh, yeah nah, please don't"""
+COURTESIES = "please, thanks, thank you, sir, ma'am, madam"
 # These are heard for what they are, so that no part of them is taken for an answer.
 NEITHER = """i don't know, i do not know, don't know, dunno, i dunno, i really don't know,
     i'm not sure, i am not sure, not sure, i'm not really sure, i'm not too sure, no idea,
@@ -27,15 +29,17 @@ NEITHER = """i don't know, i do not know, don't know, dunno, i dunno, i really d
 
 
 def boolean() -> Expansion:
-    answers = []
-    for words, phrases, value in (YES, YES_PHRASES, "true"), (NO, NO_PHRASES, "false"):
-        leading = series(Repeat(one_of(words), 1, 3), optional(one_of(phrases)))
-        trailing = optional(one_of("yes, yeah")) if value == "true" else Phrase()  # "no" is "know"
-        answers.append(
-            series(choice([leading, series(one_of(phrases), trailing)]), Phrase(tag=value))
-        )
-    return choice(answers)
+    yes = choice(
+        [_answer(YES, YES_PHRASES), series(one_of(YES_PHRASES, cost=RARE_COST), one_of("yes"))]
+    )
+    no = _answer(NO, NO_PHRASES)  # never "no" after a phrase, where it may be "know"
+    return choice([series(yes, Phrase(tag="true")), series(no, Phrase(tag="false"))])
 
 
-def neither() -> Expansion:
-    return unsaid(NEITHER)
+def _answer(words: str, phrases: str) -> Expansion:
+    phrase = one_of(phrases, cost=RARE_COST)
+    return choice([series(Repeat(one_of(words), 1, 3), optional(phrase)), phrase])
+
+
+def or_neither(answer: Expansion) -> Expansion:
+    return choice([series(answer, optional(unsaid(COURTESIES))), unsaid(NEITHER, RARE_COST)])

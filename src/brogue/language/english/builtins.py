@@ -57,7 +57,7 @@ def _digits(given: Parameters, _: Lexicon) -> Builtin:
 def _boolean(given: Parameters, _: Lexicon) -> Builtin:
     answer = boolean.boolean()
     # With asides, "not sure" could be heard as "sure".
-    utterance = with_fillers(choice([answer, boolean.neither()]), "well, oh", asides=False)
+    utterance = with_fillers(boolean.or_neither(answer), "well, oh", asides=False)
     return Builtin(answer, utterance, keypad=keypad.boolean(given))
 
 

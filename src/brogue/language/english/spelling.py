@@ -28,8 +28,8 @@ from brogue.language.expansion import (
 )
 from brogue.lexicon.text import unaccented
 
-PRIOR_WEIGHT = 1.0
-LETTER_COST = 3.0  # of one that is said without regard to those before it
+INSERTION_BONUS = 1.5  # taken off each cost of the prior, or it would favour dropping letters
+LETTER_COST = 2.0  # of one that is said without regard to those before it
 AS_IN = unsaid("as in, for, like", RARE_COST)
 MARKS = "space, hyphen, dash, apostrophe"
 CASES = "capital, upper case, small, lower case"
@@ -74,7 +74,7 @@ def _prior() -> dict[str, list[float]]:
     """After each context, the first of which is the start, the cost of each letter and the end."""
     rows = files("brogue").joinpath("data/letter-prior.txt").read_text().upper().splitlines()
     return {
-        context: [PRIOR_WEIGHT * float(cost) for cost in costs]
+        context: [max(float(cost) - INSERTION_BONUS, 0) for cost in costs]
         for context, *costs in map(str.split, rows)
     }
 
