@@ -20,6 +20,7 @@ from brogue import Recognizer
 RATE = 8000
 FRAME_SECONDS = 0.02
 FRAME = round(FRAME_SECONDS * RATE)
+PHASES = 5  # moments in each 20 ms at which some of the callers send
 QUIET_SECONDS = 10  # after a recording: longer than any timeout
 RESULT_START = b'{"status"'
 
@@ -59,16 +60,40 @@ class Outcome:
     seconds: float  # of audio sent
 
 
+class Clock:
+    """Sends every caller's frames. A timer for each would cost more than the sending does."""
+
+    def __init__(self) -> None:
+        self._loop, self._start, self._ticks = asyncio.get_running_loop(), time.perf_counter(), 0
+        self._phases: list[list[_Caller]] = [[] for _ in range(PHASES)]
+        self._tick()
+
+    def join(self, caller: _Caller) -> float:
+        """The time at which its first frame is due."""
+        self._phases[self._ticks % PHASES].append(caller)
+        return self._due()
+
+    def _due(self) -> float:
+        return self._start + self._ticks * FRAME_SECONDS / PHASES
+
+    def _tick(self) -> None:
+        while self._due() <= time.perf_counter():
+            callers = self._phases[self._ticks % PHASES]
+            callers[:] = [caller for caller in callers if caller.send()]
+            self._ticks += 1
+        self._loop.call_later(max(self._due() - time.perf_counter(), 0.001), self._tick)
+
+
 class _Caller(asyncio.Protocol):
     """Sends a frame every 20 ms, whether or not the server keeps up, until a result comes.
 
-    It shares the server's cores, so it only looks for the result, and parses no partial.
+    It shares the server's cores, so it reads nothing until a result is due, and parses no partial.
     """
 
-    def __init__(self, address: str, clip: Clip) -> None:
-        self._loop, self._address, self._clip = asyncio.get_running_loop(), address, clip
+    def __init__(self, address: str, clip: Clip, clock: Clock) -> None:
+        self._address, self._clip, self._clock = address, clip, clock
         self._sent, self._start, self._received = 0, 0.0, b""
-        self.outcome: asyncio.Future[Outcome] = self._loop.create_future()
+        self.outcome: asyncio.Future[Outcome] = asyncio.get_running_loop().create_future()
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
@@ -77,9 +102,11 @@ class _Caller(asyncio.Protocol):
         )
 
     def data_received(self, data: bytes) -> None:
-        if not self._sent:
-            self._start = time.perf_counter()
-            self._send()
+        if not self._start:
+            if not data.startswith(b"HTTP/1.1 101"):
+                return self._transport.close()
+            self._start = self._clock.join(self)
+            self._transport.pause_reading()
         earlier, found, rest = (self._received + data).partition(RESULT_START)
         self._received = found + rest if found else earlier[-len(RESULT_START) :]
         if found:
@@ -90,26 +117,27 @@ class _Caller(asyncio.Protocol):
         if not self.outcome.done():
             self.outcome.set_exception(ConnectionError("the server hung up before a result"))
 
-    def _send(self) -> None:
-        if not self._transport.is_closing() and self._sent < len(self._clip.frames):
-            self._transport.write(self._clip.frames[self._sent])
-            self._sent += 1
-            self._loop.call_later(self._due(self._sent) - time.perf_counter(), self._send)
-
-    def _due(self, frame: int) -> float:
-        return self._start + frame * FRAME_SECONDS
+    def send(self) -> bool:
+        """False once there is nothing more to send."""
+        if self._transport.is_closing() or self._sent == len(self._clip.frames):
+            return False
+        self._transport.write(self._clip.frames[self._sent])
+        if self._sent == self._clip.deciding_frame:
+            self._transport.resume_reading()
+        self._sent += 1
+        return True
 
     def _conclude(self, reply: dict[str, str | None]) -> None:
         # Counted from when the deciding frame was due, so a late caller hides no delay.
-        delay = time.perf_counter() - self._due(self._clip.deciding_frame)
+        delay = time.perf_counter() - self._start - self._clip.deciding_frame * FRAME_SECONDS
         seconds = self._sent * FRAME_SECONDS
         self.outcome.set_result(Outcome(self._clip, reply["value"], delay, seconds))
         self._transport.close()
 
 
-async def live_call(address: str, clip: Clip) -> Outcome:
+async def live_call(address: str, clip: Clip, clock: Clock) -> Outcome:
     host, port = address.split(":")
-    new_caller = partial(_Caller, address, clip)
+    new_caller = partial(_Caller, address, clip, clock)
     _, caller = await asyncio.get_running_loop().create_connection(new_caller, host, int(port))
     return await caller.outcome
 

@@ -1,6 +1,6 @@
 """Load `brogue serve` with live calls among bad clients, and then with many calls in a row.
 
-python -m benchmarks.calls CORPORA [--calls 100] [--seconds 40] [--in-a-row 10000]
+python -m benchmarks.calls CORPORA [--calls 300] [--seconds 40] [--in-a-row 10000]
 
 The callers say the real digit strings. They and the server share two cores.
 """
@@ -24,14 +24,15 @@ from prometheus_client.parser import text_string_to_metric_families
 from typer import Option
 
 from benchmarks import sets
-from benchmarks.callers import RATE, Clip, Outcome, bad_call, brief_call, live_call
+from benchmarks.callers import RATE, Clip, Clock, Outcome, bad_call, brief_call, live_call
 from benchmarks.measuring import cpu_seconds, on_cores, serving
 from brogue import Recognizer
 from brogue.cli.output import print_table
 from brogue.evaluation.report import Table
+from brogue.server.limits import Limits
 from brogue.util.parallel import each
 
-RAMP_SECONDS = 3  # over which the lines open
+RAMP_SECONDS = 10  # over which the lines open
 CALLS_FOR_EACH_BAD_CLIENT = 20
 GOAL_SECONDS = 0.3
 
@@ -39,13 +40,13 @@ Rows = list[tuple[str, str]]
 
 
 async def keep_calling(
-    address: str, clips: Iterator[Clip], wait: float, stop: float
+    address: str, clips: Iterator[Clip], clock: Clock, wait: float, stop: float
 ) -> list[Outcome]:
     """One line, on which a new call starts as soon as the last has its result."""
     await asyncio.sleep(wait)
     outcomes = []
     while time.monotonic() < stop:
-        outcomes.append(await live_call(address, next(clips)))
+        outcomes.append(await live_call(address, next(clips), clock))
     return outcomes
 
 
@@ -63,9 +64,9 @@ async def live_calls(
     queue, stop = cycle(clips), time.monotonic() + RAMP_SECONDS + seconds
     server_before, own_before = cpu_seconds(server), time.process_time()
     waits = np.linspace(0, RAMP_SECONDS, calls, endpoint=False).tolist()
-    seeds = range(max(calls // CALLS_FOR_EACH_BAD_CLIENT, 1))
+    seeds, clock = range(max(calls // CALLS_FOR_EACH_BAD_CLIENT, 1)), Clock()
     lines, bad_calls = await asyncio.gather(
-        asyncio.gather(*(keep_calling(address, queue, wait, stop) for wait in waits)),
+        asyncio.gather(*(keep_calling(address, queue, clock, wait, stop) for wait in waits)),
         asyncio.gather(*(keep_misbehaving(address, seed, stop) for seed in seeds)),
     )
     outcomes = [outcome for line in lines for outcome in line]
@@ -114,7 +115,9 @@ def seconds_heard(address: str) -> float:
 
 
 def megabytes(process: psutil.Process) -> str:
-    return f"{process.memory_info().rss / 2**20:.0f} MB"
+    """Of the server and its workers, with each page that they share counted once."""
+    processes = [process, *process.children()]
+    return f"{sum(one.memory_full_info().pss for one in processes) / 2**20:.0f} MB"
 
 
 @on_cores(2)
@@ -122,7 +125,7 @@ def main(
     corpora: Path,
     model: str = "default",
     grammar: str = "digits",
-    calls: Annotated[int, Option(min=0, help="Live at once. 0 skips this part.")] = 100,
+    calls: Annotated[int, Option(min=0, help="Live at once. 0 skips this part.")] = 300,
     seconds: Annotated[float, Option(min=0, help="For which they are all live.")] = 40,
     in_a_row: Annotated[int, Option(min=0, help="Calls to watch memory over.")] = 10_000,
     every: Annotated[int, Option(min=1, help="Use one recording in so many.")] = 1,
@@ -131,8 +134,9 @@ def main(
     random.Random(0).shuffle(strings)
     recordings = (string.samples(RATE) for string in strings)
     clips = list(each(partial(Clip.of, Recognizer(model, grammar)), recordings))
-    # A place is freed just after its line dials again.
-    options = ("--model", model, "--grammar", grammar, "--max-calls", 2 * calls + 100)
+    options: tuple[str, ...] = ("--model", model, "--grammar", grammar)
+    if calls > 0.9 * Limits().calls:
+        options += ("--max-calls", str(2 * calls))
     if calls:
         with serving(*options) as server:
             rows = uvloop.run(live_calls(*server, clips, calls, seconds))
