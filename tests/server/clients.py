@@ -5,6 +5,7 @@ import time
 from http.client import HTTPConnection
 from typing import NamedTuple
 
+import numpy as np
 import soundfile
 import soxr
 from openai import OpenAI
@@ -12,6 +13,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from websockets.sync.client import connect
 
 from brogue.model import SAMPLE
+from tests.fixtures.recordings import encoded
 
 GRAMMAR = "digits?length=10"
 VALUE = "0207946001"
@@ -25,6 +27,13 @@ PATIENCE = 60  # seconds; only a failing test waits so long
 
 def silence(seconds: float, rate: int = RATE) -> bytes:
     return bytes(2 * round(seconds * rate))
+
+
+TURN = SPEECH + silence(2.5)  # long enough to end a doubtful answer too
+
+
+def g711(pcm: bytes, law: str = "ulaw") -> bytes:
+    return encoded(np.frombuffer(pcm, "<i2"), RATE, "RAW", law.upper())
 
 
 def speech_at(rate: int) -> bytes:
@@ -94,11 +103,12 @@ def request(address: str, path: str, body=None, headers=None) -> Reply:
         connection.close()
 
 
-def metric(address: str, name: str, **labels: str) -> float:
-    families = text_string_to_metric_families(request(address, "/metrics").text)
+def metric(address: str, name: str, key: str = "", **labels: str) -> float:
+    text = request(address, "/metrics", headers={"Authorization": f"Bearer {key}"}).text
+    families = text_string_to_metric_families(text)
     samples = (sample for family in families for sample in family.samples)
     return sum(one.value for one in samples if (one.name, one.labels) == (name, labels))
 
 
-def in_progress(address: str, kind: str) -> float:
-    return metric(address, "brogue_in_progress", kind=kind)
+def in_progress(address: str, kind: str, key: str = "") -> float:
+    return metric(address, "brogue_in_progress", key, kind=kind)

@@ -11,6 +11,7 @@ from tests.server.clients import (
     PHRASE,
     RESET,
     SPEECH,
+    TURN,
     VALUE,
     WAV,
     answer,
@@ -23,8 +24,6 @@ from tests.server.clients import (
     silence,
     speech_at,
 )
-
-TURN = SPEECH + silence(2.5)  # long enough to end a doubtful answer too
 
 
 def test_config_gets_no_reply_and_each_frame_gets_one(server):

@@ -4,8 +4,8 @@ import asyncio
 import threading
 import time
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from contextlib import closing
-from itertools import takewhile
 from typing import BinaryIO, Literal
 
 import numpy as np
@@ -14,13 +14,14 @@ from starlette.responses import JSONResponse, Response
 
 from brogue import audio
 from brogue.server.question import Question
-from brogue.server.refusal import NO_MODEL, TIMED_OUT, Refusal, blaming
+from brogue.server.refusal import NO_MODEL, Refusal, blaming
 from brogue.server.service import Service
 from brogue.server.settings import Encoding, Rate, Settings, from_pairs
 from brogue.server.transcript import Transcript
 from brogue.server.upload import read_upload
 
 RESULT_HEADERS = ("Brogue-Status", "Brogue-Confidence")
+CLIENT_HUNG_UP = 499
 
 
 class UploadSettings(Settings):
@@ -56,7 +57,7 @@ async def transcribe(service: Service, request: Request) -> Response:
             hang_up.cancel()
             is_abandoned = work.cancel()
     if is_abandoned:
-        raise Refusal(TIMED_OUT, "the client hung up")
+        return Response(status_code=CLIENT_HUNG_UP)
     transcript = work.result()
     response, result = _respond(transcript, settings), transcript.result
     values = (result.status, f"{result.confidence:.4f}")
@@ -118,10 +119,20 @@ def _hear(
     is_unwanted: threading.Event,
     settings: UploadSettings,
 ) -> Transcript:
-    wanted = takewhile(lambda _: not is_unwanted.is_set(), blocks)
-    kept = list(wanted) if service.turn_log else None
-    result, seconds, _ = question.recognizer.hear(wanted if kept is None else kept)
-    if service.turn_log and kept and not is_unwanted.is_set():
+    def checkpoint() -> None:
+        if is_unwanted.is_set():
+            raise CancelledError
+
+    def wanted() -> Iterator[np.ndarray]:
+        for block in blocks:
+            checkpoint()
+            if service.turn_log:
+                kept.append(block)
+            yield block
+
+    kept: list[np.ndarray] = []
+    result, seconds, _ = question.recognizer.hear(wanted())
+    if service.turn_log:
         with closing(service.turn_log.of_one_caller()) as log:
             log.add(question, result, np.concatenate(kept), settings.call_id)
     fields = question.fields(result, settings.call_id)

@@ -47,7 +47,7 @@ class WebSocket(asyncio.Protocol):
         self._loop = asyncio.get_running_loop()
         self._protocol = ServerProtocol(max_size=MAX_MESSAGE_BYTES)
         self._task: asyncio.Task[None] | None = None
-        self._fragments: list[bytes] = []
+        self._fragments = bytearray()
         self._is_text = False
         self._backlog: deque[Message] = deque()
         self._backlog_bytes = 0
@@ -156,10 +156,10 @@ class WebSocket(asyncio.Protocol):
     def _assemble(self, frame: Frame) -> None:
         if frame.opcode is not Opcode.CONT:
             self._is_text = frame.opcode is Opcode.TEXT
-        if frame.data:
-            self._fragments.append(cast(bytes, frame.data))
+        self._fragments += frame.data
         if frame.fin:
-            data, self._fragments = b"".join(self._fragments), []
+            data = bytes(self._fragments)
+            self._fragments.clear()
             self._backlog.append(
                 message := data.decode(errors="replace") if self._is_text else data
             )
