@@ -2,6 +2,7 @@
 
 import json
 import time
+from contextlib import suppress
 from http.client import HTTPConnection
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ import soundfile
 import soxr
 from openai import OpenAI
 from prometheus_client.parser import text_string_to_metric_families
+from websockets.exceptions import ConnectionClosedOK
 from websockets.sync.client import connect
 
 from brogue.model import SAMPLE
@@ -61,6 +63,15 @@ def configure(call, **settings) -> None:
 
 def reply(call) -> dict:
     return json.loads(call.recv(PATIENCE))
+
+
+def last_replies(call) -> list[dict]:
+    """All that comes until the server closes the line in good order."""
+    replies = []
+    with suppress(ConnectionClosedOK):
+        while True:
+            replies.append(reply(call))
+    return replies
 
 
 def ask(call, message: str | bytes) -> dict:

@@ -1,4 +1,4 @@
-"""Asterisk's speech engines, as the source of `res_speech_aeap` and `res_speech_vosk` drives them."""
+"""Asterisk's speech engines, driven as `res_speech_aeap` and `res_speech_vosk` drive them."""
 
 import json
 from uuid import uuid4

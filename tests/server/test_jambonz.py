@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.server.clients import SPEECH, TURN, VALUE, dial, g711, pieces, silence
+from tests.server.clients import SPEECH, TURN, VALUE, dial, g711, last_replies, pieces, silence
 
 START = {
     "type": "start",
@@ -22,7 +22,7 @@ def transcripts(server, audio, headers=None, **start):
     with dial(server, additional_headers=headers) as call:
         for message in [json.dumps(START | start), *pieces(audio, 320), '{"type": "stop"}']:
             call.send(message)
-        return [json.loads(message) for message in call]
+        return last_replies(call)
 
 
 def test_an_answer_is_one_final_transcript_of_its_value(start_server):

@@ -1,16 +1,19 @@
 """OpenAI's transcription API, through the official client."""
 
+import gzip
 import io
 import json
+import math
 import re
 
 import av
 import openai
 import pytest
 
-from brogue.language.builtins import BUILTINS
+from brogue.language.english import ENGLISH
 from tests.fixtures.recordings import encoded
 from tests.server.clients import (
+    GRAMMAR,
     PHRASE,
     RATE,
     SAMPLES,
@@ -108,7 +111,47 @@ def test_the_model_or_a_field_names_the_grammar(server):
 def test_the_models_are_the_grammars_that_can_be_used(server):
     with openai_client(server) as client:
         names = [model.id for model in client.models.list()]
-    assert names == ["default", *BUILTINS]
+    assert names == ["default", *ENGLISH.builtins]
+
+
+def test_a_model_is_retrieved_only_if_it_is_a_grammar(server):
+    with openai_client(server) as client:
+        assert client.models.retrieve("default").grammar == GRAMMAR
+        assert client.models.retrieve("digits?length=4").id == "digits?length=4"
+        for name in ("whisper-1", "digits?length=many"):
+            with pytest.raises(openai.NotFoundError, match="builtin|length"):
+                client.models.retrieve(name)
+
+
+def test_logprobs_are_the_words_confidences(server, recognizer):
+    assert transcribe(server).logprobs is None
+    result = transcribe(server, include=["logprobs"])
+    assert "".join(one.token for one in result.logprobs) == result.text
+    expected = [word.confidence for word in recognizer.recognize(WAV).words]
+    assert [math.exp(one.logprob) for one in result.logprobs] == pytest.approx(expected, abs=1e-6)
+
+
+def test_peaks_outline_what_was_heard(server):
+    peaks = transcribe(server, extra_body={"include": ["peaks"]}).peaks
+    assert len(peaks) == math.ceil(100 * len(SAMPLES) / RATE)
+    assert max(peaks) == pytest.approx(abs(SAMPLES).max() / 32768, abs=0.001)
+
+
+def test_phrases_can_be_checked_before_they_are_used(server):
+    body = json.dumps({"phrase_list": ["C#", "call zorblatt."]})
+    checked = json.loads(request(server, "/v1/grammars", body).text)
+    assert checked["guessed"] == ["zorblatt"]
+    assert list(checked["read_as"]) == ["C#"]
+    assert checked["read_as"]["C#"].startswith("c ")
+    assert request(server, "/v1/grammars", "[]").status == 400
+
+
+def test_gzip_is_never_inflated(server):
+    packed = gzip.compress(WAV)
+    with pytest.raises(openai.BadRequestError):
+        transcribe(server, ("call.wav.gz", packed))
+    headers = FORM | {"Content-Encoding": "gzip"}
+    assert "compressed" in request(server, "/v1/audio/transcriptions", packed, headers).text
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ from tests.server.clients import (
     eventually,
     g711,
     in_progress,
+    last_replies,
     pieces,
     reply,
 )
@@ -103,7 +104,7 @@ def test_the_webhook_gets_each_event_and_chooses_the_next_grammar(start_server, 
         stream.media(inbound=TURN)
         for key in "42":
             stream.send("dtmf", track="inbound_track", digit=key)
-        assert list(call) == []
+        assert last_replies(call) == []
     assert [one["event"] for one in application.events] == ["speech_started", "result"] * 2
     results = [(one["value"], one["mode"]) for one in application.events[1::2]]
     assert results == [(VALUE, "voice"), ("42", "dtmf")]

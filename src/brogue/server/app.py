@@ -16,10 +16,11 @@ from starlette.routing import Route
 
 from brogue.model import SAMPLE
 from brogue.server.access import Access
+from brogue.server.discovery import check_grammars, get_model, list_models
 from brogue.server.refusal import INVALID, Refusal
 from brogue.server.roster import Phase
 from brogue.server.service import Service
-from brogue.server.transcriptions import RESULT_HEADERS, get_model, list_models, transcribe
+from brogue.server.transcriptions import RESULT_HEADERS, transcribe
 
 type Endpoint = Callable[[Service, Request], Awaitable[Response]]
 
@@ -44,6 +45,7 @@ def create_app(service: Service, access: Access) -> Starlette:
         guarded("/v1/audio/transcriptions", transcribe, "POST"),
         guarded("/v1/models", list_models),
         guarded("/v1/models/{name:path}", get_model),
+        guarded("/v1/grammars", check_grammars, "POST"),
         guarded("/metrics", _metrics),
         Route("/health", partial(_health, service)),
         *(Route(f"/{name}", partial(_page_file, file)) for name, file in files.items()),

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from brogue import Result
 from brogue.audio import LiveWav
+from brogue.audio.encodings import SAMPLE_BYTES
 from brogue.recognition.events import Event
 from brogue.recognition.session import Session
 from brogue.server.limits import MAX_EMPTY_MESSAGES
@@ -16,6 +17,9 @@ from brogue.server.settings import CallSettings
 
 # A long message goes to the threads in slices, so that other calls get their turn in between.
 SLICE_SECONDS = 1
+# A light step runs on the event loop, since handing the interpreter to and fro would add a fifth.
+LIGHT_CPU_SECONDS = 0.005
+LIGHT_SPARE_SECONDS = 0.1  # of audio beyond the step, which `Session.may_end` allows for
 MAX_KEYS = 100  # in a message
 MIN_PLAYED_BYTES = 80  # a message with less is an empty one
 
@@ -42,11 +46,12 @@ class Call:
         self._kept = service.turn_log.of_one_caller() if service.turn_log else None
         self._wav = LiveWav()
         self._session: Session | None = None  # made for the first audio, which may give the rate
-        self._format, self._bytes_per_second = ("", 0), 1
+        self._format, self._bytes_per_second, self._light_bytes = ("", 0), 1, 0
         self._queue: deque[tuple[bool, bytes | memoryview]] = deque()  # (is played, audio)
         self._wanted_bytes = 0  # until the queue is worth a thread
         self._seconds = self._played_seconds = self._heard_seconds = 0.0
         self._empty_messages = 0
+        self._is_light = False  # as the last step was, under this question
 
     def gather(self, command: Command) -> bool:
         """Take a command's audio. True if that is all there is to do, as for most 20 ms frames."""
@@ -71,7 +76,11 @@ class Call:
         if self._queue and self._wanted_bytes <= 0:
             self._empty_messages = 0
         while self._queue:
-            events += await self._service.calls.run(self._hear_a_slice, self._opened())
+            session = self._opened()
+            if self._is_light and self._wanted_bytes > -self._light_bytes and not session.may_end:
+                events += self._hear_a_slice(session)
+            else:
+                events += await self._service.calls.run(self._hear_a_slice, session)
         self._count(events, arrival)
         if command.settings or command.starts_turn:
             await self._configure(command.settings or {}, command.starts_turn)
@@ -112,7 +121,7 @@ class Call:
                 raise Refusal(INVALID, "choose the channel before any audio is sent", "channel")
             self._wav = LiveWav(settings.channel)
         is_new = dict(settings) != dict(earlier) or question.entries != self.question.entries
-        self.settings, self.question = settings, question
+        self.settings, self.question, self._is_light = settings, question, False
         if self._session and (is_new or starts_turn):
             if self._format == self._stated_format():
                 self._session.listen_for(question.recognizer, settings.timeouts)
@@ -125,7 +134,8 @@ class Call:
     def _opened(self) -> Session:
         if self._session is None or self._format != self._stated_format():
             encoding, rate = self._format = self._stated_format()
-            self._bytes_per_second = rate * (2 if encoding == "pcm16" else 1)
+            self._bytes_per_second = rate * SAMPLE_BYTES[encoding]
+            self._light_bytes = round(LIGHT_SPARE_SECONDS * self._bytes_per_second)
             recognizer, timeouts = self.question.recognizer, self.settings.timeouts
             self._session = Session(recognizer, rate, timeouts, encoding, self._seconds)
             self._note(self._session, ())
@@ -134,7 +144,7 @@ class Call:
     def _hear_a_slice(self, session: Session) -> list[Event]:
         """What is played stays in step with what is heard, or its echo could not be found."""
         events: list[Event] = []
-        room = SLICE_SECONDS * self._bytes_per_second
+        room, began = SLICE_SECONDS * self._bytes_per_second, time.thread_time()
         while self._queue and room:
             is_played, pieces = self._queue[0][0], []
             while self._queue and self._queue[0][0] == is_played and room:
@@ -147,6 +157,7 @@ class Call:
                 session.play(b"".join(pieces))
             else:
                 events += self._note(session, session.feed(b"".join(pieces)))
+        self._is_light = time.thread_time() - began < LIGHT_CPU_SECONDS and not self._queue
         return events
 
     def _press_and_end(self, session: Session, command: Command) -> list[Event]:

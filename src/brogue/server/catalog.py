@@ -26,6 +26,7 @@ MAX_KEPT_CHARACTERS = 2 * MAX_PHRASE_CHARACTERS
 MAX_HELD_CHARACTERS = 8 * MAX_PHRASE_CHARACTERS
 QUICK_CHARACTERS = 2000
 MAX_GUESSED = 50
+EXAMPLES = {"postcode": "postcode?country=gb"}  # of builtins that need a parameter
 
 _is_clients = ContextVar("is_clients", default=False)
 
@@ -51,7 +52,12 @@ class Catalog:
         """Those that this model has the words for."""
         if self._builtins is None:
             self._builtins = asyncio.create_task(self.compiler.run(_usable, ENGLISH.builtins))
-        return await asyncio.shield(self._builtins)
+        try:
+            with blaming("grammar"):
+                return await asyncio.shield(self._builtins)
+        except Refusal:
+            self._builtins = None
+            raise
 
     async def question(self, settings: Settings) -> Question:
         entries = {name: self._latest(entry) for name, entry in self.default.entries.items()}
@@ -164,7 +170,7 @@ def _compile(source: Source, model: System) -> Entry:
     if isinstance(source, str):
         return Entry(compiled, source, kind_of(source), len(source))
     assert compiled.grammar is not None
-    guessed = ()  # TEMPORARY
+    guessed = compiled.grammar.lexicon.guessed(compiled.grammar.word_costs)[:MAX_GUESSED]
     return Entry(compiled, source, "phrase_list", _characters(source), tuple(guessed))
 
 
@@ -172,6 +178,6 @@ def _usable(builtins: Iterable[str], model: System) -> list[str]:
     names = []
     for name in builtins:
         with suppress(BrogueError):
-            load_grammar(name, model.lexicon)
+            load_grammar(EXAMPLES.get(name, name), model.lexicon)
             names.append(name)
     return names

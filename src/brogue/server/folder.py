@@ -16,13 +16,12 @@ from brogue import compile_grammar
 from brogue.errors import BrogueError
 from brogue.server.compiler import Compiler, System
 from brogue.server.question import Entry
-from brogue.util.files import replacing, text_suffix
+from brogue.util.files import replacing
 
 type Snapshot = dict[Path, tuple[int, ...]]
 
 POLL_SECONDS = 0.25
 NOT_GRAMMARS = (".pls", ".md", ".bak", ".orig", ".tmp", ".part", ".swp", "~", "#")
-PHRASE_LISTS = (".txt", ".csv", ".tsv")  # which cannot refer to other files
 
 log = logging.getLogger(__name__)
 
@@ -60,7 +59,7 @@ class GrammarFolder:
                 yield await asyncio.to_thread(self._load)
 
     def _outdated(self, now: Snapshot) -> list[tuple[Path, Path]]:
-        """The files to compile, each with its place in the store. The changed ones come first."""
+        """The files to compile, each with its place in the store."""
         files: dict[str, Path] = {}
         for file in _grammars_in(self._path, now):
             if (first := files.setdefault(_name(file), file)) != file:
@@ -68,11 +67,17 @@ class GrammarFolder:
         for stored in _snapshot(self._store):
             if stored.name not in files:
                 stored.unlink()
-        changed = [file for file in files.values() if now[file] != self._compiled.get(file)]
-        rest = (file for file in files.values() if file not in changed)
+        changed = {file.resolve() for file, _ in now.items() ^ self._compiled.items()}
         self._compiled = now
-        referring = [file for file in rest if text_suffix(file) not in PHRASE_LISTS]
-        return [(file, self._store / _name(file)) for file in changed + referring]
+        return [
+            (file, self._store / name)
+            for name, file in files.items()
+            if file in self._complaints or changed & {file.resolve(), *self._parts_of(name)}
+        ]
+
+    def _parts_of(self, name: str) -> list[Path]:
+        grammar = self.entries[name].compiled.grammar if name in self.entries else None
+        return [part.resolve() for part in grammar.files] if grammar else []
 
     @contextmanager
     def _reporting(self, file: Path) -> Iterator[None]:

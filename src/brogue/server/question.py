@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from brogue import CompiledGrammar, Recognizer, Result
+from brogue.language.english import ENGLISH
 from brogue.server.settings import Source
 
 
@@ -17,6 +18,12 @@ class Entry:
     label: str  # for metrics, so it is never a client's own text
     characters: int = 0  # that a client sent for it
     guessed: tuple[str, ...] = ()  # the words of a client's phrases that the dictionary lacks
+
+    @property
+    def title(self) -> str:
+        """A builtin with its parameters, or a file's stem: never a path on the server."""
+        is_builtin = isinstance(self.source, str) and ENGLISH.is_builtin(self.source)
+        return str(self.source) if is_builtin else self.label
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ FOREIGN = Reason("foreign_origin", 403)
 NO_MODEL = Reason("model_not_found", 404)
 TIMED_OUT = Reason("timed_out", 408)
 TOO_LARGE = Reason("too_large", 413, 1009)
+HUNG_UP = Reason("hung_up", 499)
 WEBHOOK_FAILED = Reason("webhook_failed", 502, 1011)
 BUSY = Reason("busy", 503, 1013)
 

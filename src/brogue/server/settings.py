@@ -43,7 +43,7 @@ class Settings(BaseModel):
     """What calls and uploads share."""
 
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
-    ignored: ClassVar[frozenset[str]]
+    ignored: ClassVar[frozenset[str]] = frozenset()
 
     grammar: Annotated[str | tuple[str, ...] | None, Json] = None
     grammars: Annotated[str | tuple[str, ...] | dict[str, Source] | None, Json] = None

@@ -1,27 +1,28 @@
-"""OpenAI's `POST /v1/audio/transcriptions`, and the list of models that goes with it."""
+"""OpenAI's `POST /v1/audio/transcriptions`."""
 
-import asyncio
 import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import closing
-from typing import BinaryIO, Literal
+from typing import Annotated, BinaryIO, Literal
 
 import numpy as np
+from pydantic import BeforeValidator
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from brogue import audio
 from brogue.server.question import Question
-from brogue.server.refusal import NO_MODEL, Refusal, blaming
+from brogue.server.refusal import blaming
 from brogue.server.service import Service
 from brogue.server.settings import Encoding, Rate, Settings, from_pairs
 from brogue.server.transcript import Transcript
-from brogue.server.upload import read_upload
+from brogue.server.upload import read_upload, unless_abandoned
 
 RESULT_HEADERS = ("Brogue-Status", "Brogue-Confidence")
-CLIENT_HUNG_UP = 499
+PEAKS_PER_SECOND = 100
+Listed = BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
 
 
 class UploadSettings(Settings):
@@ -33,10 +34,10 @@ class UploadSettings(Settings):
 
     model: str = ""
     response_format: Literal["json", "text", "verbose_json", "srt", "vtt"] = "json"
-    timestamp_granularities: Literal["word", "segment"] | list[Literal["word", "segment"]] = (
-        "segment"
+    timestamp_granularities: Annotated[tuple[Literal["word", "segment"], ...], Listed] = (
+        "segment",
     )
-    include: Literal["logprobs"] | list[Literal["logprobs"]] | None = None
+    include: Annotated[tuple[Literal["logprobs", "peaks"], ...], Listed] = ()
     stream: bool = False
     sample_rate: Rate | None = None  # these two are for audio with no header
     encoding: Encoding | None = None
@@ -49,44 +50,11 @@ async def transcribe(service: Service, request: Request) -> Response:
         # Many programs let their user set only the model, so that may name the grammar too.
         if settings.choice is None and service.catalog.knows(settings.model):
             settings = settings.updated({"grammar": settings.model})
-        work = asyncio.create_task(_recognize(service, settings, recording))
-        hang_up = asyncio.ensure_future(request.receive())
-        try:
-            await asyncio.wait([work, hang_up], return_when=asyncio.FIRST_COMPLETED)
-        finally:
-            hang_up.cancel()
-            is_abandoned = work.cancel()
-    if is_abandoned:
-        return Response(status_code=CLIENT_HUNG_UP)
-    transcript = work.result()
+        transcript = await unless_abandoned(request, _recognize(service, settings, recording))
     response, result = _respond(transcript, settings), transcript.result
     values = (result.status, f"{result.confidence:.4f}")
     response.headers.update(dict(zip(RESULT_HEADERS, values, strict=True)))
     return response
-
-
-async def list_models(service: Service, request: Request) -> Response:
-    catalog = service.catalog
-    names = dict.fromkeys(["default", *await catalog.builtins(), *sorted(catalog.files)])
-    return JSONResponse({"object": "list", "data": [_model(service, name) for name in names]})
-
-
-async def get_model(service: Service, request: Request) -> Response:
-    name = request.path_params["name"]
-    try:
-        if name != "default":
-            with service.uploads.place():
-                await service.catalog.question(Settings(grammar=name))
-    except Refusal as refusal:
-        if refusal.field != "grammar":
-            raise
-        raise Refusal(NO_MODEL, str(refusal), "model") from refusal
-    return JSONResponse(_model(service, name))
-
-
-def _model(service: Service, name: str) -> dict[str, object]:
-    owner = "folder" if name in service.catalog.files else "brogue"
-    return {"id": name, "object": "model", "created": 0, "owned_by": owner}
 
 
 async def _recognize(service: Service, settings: UploadSettings, file: BinaryIO) -> Transcript:
@@ -96,7 +64,7 @@ async def _recognize(service: Service, settings: UploadSettings, file: BinaryIO)
         file,
         question.recognizer.sample_rate,
         sample_rate=settings.sample_rate,
-        # TEMPORARY
+        encoding=settings.encoding,
         channel=settings.channel,
         max_seconds=service.limits.upload_seconds,
     )
@@ -123,20 +91,28 @@ def _hear(
         if is_unwanted.is_set():
             raise CancelledError
 
-    def wanted() -> Iterator[np.ndarray]:
+    def noted() -> Iterator[np.ndarray]:
         for block in blocks:
             checkpoint()
-            if service.turn_log:
+            if service.turn_log or "peaks" in settings.include:
                 kept.append(block)
             yield block
 
     kept: list[np.ndarray] = []
-    result, seconds, _ = question.recognizer.hear(wanted())
+    result, seconds, _ = question.recognizer.hear(noted(), checkpoint=checkpoint)
+    fields = question.fields(result, settings.call_id)
+    if "peaks" in settings.include:
+        fields["peaks"] = _peaks(np.concatenate(kept), question.recognizer.sample_rate)
     if service.turn_log:
         with closing(service.turn_log.of_one_caller()) as log:
             log.add(question, result, np.concatenate(kept), settings.call_id)
-    fields = question.fields(result, settings.call_id)
-    return Transcript(result, seconds, fields, has_logprobs=bool(settings.include))
+    return Transcript(result, seconds, fields, has_logprobs="logprobs" in settings.include)
+
+
+def _peaks(samples: np.ndarray, rate: int) -> list[float]:
+    """For drawing what was heard."""
+    starts = np.arange(0, len(samples), rate / PEAKS_PER_SECOND).astype(int)
+    return np.maximum.reduceat(np.abs(samples), starts).astype(float).round(3).tolist()
 
 
 def _respond(transcript: Transcript, settings: UploadSettings) -> Response:

@@ -108,7 +108,6 @@ class WebSocket(asyncio.Protocol):
         self._server.connections.add(cast(Any, self))
 
     def data_received(self, data: bytes) -> None:
-        self._heard_at = time.monotonic()
         was_open = self._protocol.state is State.OPEN
         self._protocol.receive_data(data)
         for event in self._protocol.events_received():
@@ -158,6 +157,7 @@ class WebSocket(asyncio.Protocol):
             self._is_text = frame.opcode is Opcode.TEXT
         self._fragments += frame.data
         if frame.fin:
+            self._heard_at = time.monotonic()
             data = bytes(self._fragments)
             self._fragments.clear()
             self._backlog.append(
