@@ -1,6 +1,7 @@
 """The bundled sample, and small clients that send it."""
 
 import json
+import socket
 import time
 from contextlib import suppress
 from http.client import HTTPConnection
@@ -123,3 +124,23 @@ def metric(address: str, name: str, key: str = "", **labels: str) -> float:
 
 def in_progress(address: str, kind: str, key: str = "") -> float:
     return metric(address, "brogue_in_progress", key, kind=kind)
+
+
+FORM_START = b'--x\r\nContent-Disposition: form-data; name="file"; filename="a.wav"\r\n\r\n'
+
+
+def plain_connection(address: str) -> socket.socket:
+    host, port = address.split(":")
+    return socket.create_connection((host, int(port)), PATIENCE)
+
+
+def unfinished_upload(address: str, promised: int = 1000, rest: bytes = b"") -> socket.socket:
+    """With the `rest` of its form, only its reply is left unread."""
+    connection = plain_connection(address)
+    promised = len(FORM_START + rest) if rest else promised
+    head = (
+        f"POST /v1/audio/transcriptions HTTP/1.1\r\nHost: {address}\r\n"
+        f"Content-Type: multipart/form-data; boundary=x\r\nContent-Length: {promised}\r\n\r\n"
+    )
+    connection.sendall(head.encode() + FORM_START + rest)
+    return connection

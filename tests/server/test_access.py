@@ -4,7 +4,9 @@ import openai
 import pytest
 from websockets.exceptions import InvalidStatus
 
-from tests.server.clients import VALUE, answer, dial, request, transcribe
+from brogue.errors import BrogueError
+from brogue.server.access import checked_origin
+from tests.server.clients import VALUE, answer, dial, openai_client, request, transcribe
 
 KEY = "open-sesame"
 BEARER = {"Authorization": f"Bearer {KEY}"}
@@ -43,3 +45,17 @@ def test_without_a_key_a_loopback_server_answers_only_to_local_names(server, sta
     assert request(server, "/v1/models", headers={"Host": "site.invalid"}).status == 403
     keyed = start_server(api_key=KEY)
     assert request(keyed, "/v1/models", headers={"Host": "site.invalid", **BEARER}).status == 200
+
+
+def test_listed_origins_are_let_in(start_server):
+    site = checked_origin("HTTPS://App.example:443/")
+    server = start_server(api_key=KEY, origins=[site])
+    with dial(server, f"?api_key={KEY}", origin="https://app.example"):
+        pass
+    with openai_client(server, KEY) as client:
+        response = client.models.with_raw_response.list(extra_headers={"Origin": site})
+    assert response.headers["Access-Control-Allow-Origin"] == site
+    other = {"Origin": "https://app.example.invalid", **BEARER}
+    assert request(server, "/v1/models", headers=other).status == 403
+    with pytest.raises(BrogueError, match="not an origin"):
+        checked_origin("app.example")

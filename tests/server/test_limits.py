@@ -12,6 +12,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from brogue.server.limits import MAX_EMPTY_MESSAGES, MAX_MESSAGE_BYTES, MEGABYTE
 from tests.server.clients import (
+    FORM_START,
     PATIENCE,
     SPEECH,
     VALUE,
@@ -22,29 +23,14 @@ from tests.server.clients import (
     eventually,
     in_progress,
     metric,
+    plain_connection,
     reply,
     request,
     say,
     silence,
     transcribe,
+    unfinished_upload,
 )
-
-FORM_START = b'--x\r\nContent-Disposition: form-data; name="file"; filename="a.wav"\r\n\r\n'
-
-
-def plain_connection(address: str) -> socket.socket:
-    host, port = address.split(":")
-    return socket.create_connection((host, int(port)), PATIENCE)
-
-
-def unfinished_upload(address: str, promised: int = 1000) -> socket.socket:
-    connection = plain_connection(address)
-    head = (
-        f"POST /v1/audio/transcriptions HTTP/1.1\r\nHost: {address}\r\n"
-        f"Content-Type: multipart/form-data; boundary=x\r\nContent-Length: {promised}\r\n\r\n"
-    )
-    connection.sendall(head.encode() + FORM_START)
-    return connection
 
 
 def last_words(call) -> dict:
@@ -142,8 +128,8 @@ def test_bad_clients_affect_no_other_call(server, caplog):
         with dial(server) as noisy:
             say(noisy, rubbish, size=4999)
             noisy.socket.sendall(rubbish)
-        with plain_connection(server) as stranger:
-            stranger.sendall(rubbish)
+        with plain_connection(server) as scanner:
+            scanner.sendall(rubbish)
         unfinished_upload(server).close()
         assert [one["value"] for one in say(good, SPEECH[32000:] + silence(1.5))] == [VALUE]
         eventually(lambda: in_progress(server, "call") == 2)
@@ -162,3 +148,31 @@ def test_calls_at_once_each_get_their_own_answer(server):
 
     with ThreadPoolExecutor(8) as threads:
         assert list(threads.map(value, range(8))) == [VALUE, None] * 4
+
+
+def test_a_connection_that_sends_no_whole_request_is_closed(start_server):
+    server = start_server(idle_seconds=0.3)
+    health = f"GET /health HTTP/1.1\r\nHost: {server}\r\n"
+    for sent in ("", health, f"{health}\r\n{health}"):
+        with plain_connection(server) as connection, suppress(ConnectionResetError):
+            connection.sendall(sent.encode())
+            while connection.recv(1000):  # it times out if the server never closes
+                pass
+
+
+def test_endless_headers_are_cut_off(server):
+    with plain_connection(server) as connection, pytest.raises(ConnectionError):
+        connection.sendall(b"GET / HTTP/1.1\r\nCookie: " + b"a" * 32 * MEGABYTE)
+
+
+def test_pings_alone_do_not_keep_a_place(start_server):
+    with dial(start_server(idle_seconds=0.3), ping_interval=0.05) as call:
+        assert reply(call)["code"] == "timed_out"
+
+
+def test_a_message_may_come_in_fragments(server):
+    with dial(server) as call:
+        call.send(['{"config": {"gram', 'mar": "digits"}}'])
+        assert call.ping().wait(PATIENCE)
+        call.send([SPEECH[:1001], b"", SPEECH[1001:] + silence(3)])
+        assert reply(call)["value"] == VALUE

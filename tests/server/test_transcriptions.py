@@ -119,7 +119,7 @@ def test_a_model_is_retrieved_only_if_it_is_a_grammar(server):
         assert client.models.retrieve("default").grammar == GRAMMAR
         assert client.models.retrieve("digits?length=4").id == "digits?length=4"
         for name in ("whisper-1", "digits?length=many"):
-            with pytest.raises(openai.NotFoundError, match="builtin|length"):
+            with pytest.raises(openai.NotFoundError, match=r"builtin|length"):
                 client.models.retrieve(name)
 
 
