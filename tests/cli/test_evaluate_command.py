@@ -92,6 +92,25 @@ def test_rows_may_have_their_own_grammar_and_value(corpus, tmp_path, caplog):
     assert "--grammar is not used for the 4 rows" in caplog.text
 
 
+def test_slots_must_all_be_right(corpus, tmp_path):
+    corpus(CLIPS[1])
+    (tmp_path / "pair.abnf").write_text(
+        "#ABNF 1.0;\nroot $pair;\ntag-format <semantics/1.0>;\n"
+        "$pair = nine {out.first = 9;} (three {out.second = 3;} | six {out.second = 6;});\n"
+    )
+    wanted = [
+        {"slots": {"second": 3, "first": 9}},
+        {"value": '{"second": 3, "first": 9}'},
+        {"slots": {"first": 9, "second": 6}},
+        {"slots": {"first": 9}},
+    ]
+    rows = [{"audio_filepath": "0.wav", **row} for row in wanted]
+    manifest, report = write_manifest(tmp_path / "slots.jsonl", rows), tmp_path / "r.html"
+    found = figures(manifest, "--grammar", tmp_path / "pair.abnf", "--report", report)
+    assert (found["string_error"], found["word_error"]) == (50, None)
+    assert "first=9 <mark>second=6</mark>" in report.read_text(encoding="utf-8")
+
+
 def test_several_grammars_are_heard_at_once(corpus, tmp_path):
     (tmp_path / "menu.abnf").write_text(MENU)
     grammars = ["--grammar", "digits?length=3", "--grammar", tmp_path / "menu.abnf"]

@@ -84,7 +84,7 @@ def _brogue(
         bool, typer.Option("--version", help="Print the version.", callback=_print_version)
     ] = False,
 ) -> None:
-    """Recognize telephone digits and short grammars in any accent, and train the models."""
+    """Hear the answer to any question of a phone call, in any accent, and train the models."""
 
 
 def main() -> None:

@@ -81,7 +81,7 @@ def adapt(
 
 
 def enroll(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Audio of one speaker.")],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE", help="Audio of one speaker.")],
     out: options.OutModel,
     model: options.ModelName = "gmm",
     grammar: Annotated[

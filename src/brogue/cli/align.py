@@ -48,8 +48,7 @@ def align(
         entries = {**aligner.lexicon.entries, **read_lexicon(lexicon).entries}
         aligner = replace(aligner, lexicon=replace(aligner.lexicon, entries=entries))
     utterances, problems = survey_corpus(*manifests)
-    for problem in problems:
-        complain(problem)
+    complain(*problems)
     if not utterances:
         raise typer.Exit(1)
     inputs = files_read(model, lexicon, *manifests, corpus=utterances)

@@ -34,9 +34,9 @@ class CompareCommand(TyperCommand):
 
 def compare(
     train: Annotated[
-        list[Path], Argument(metavar="TRAIN...", help="Manifests with an `accent` in every row.")
+        list[Path], Argument(metavar="TRAIN", help="Manifests with an `accent` in every row.")
     ],
-    test: Annotated[list[Path], Option(metavar="MANIFEST...", help="The same, to test on.")],
+    test: Annotated[list[Path], Option(metavar="MANIFEST", help="The same, to test on.")],
     out: Annotated[
         Path | None,
         Option(metavar="DIR", help="Save each system here. A stopped run then resumes."),

@@ -11,14 +11,14 @@ import typer
 from brogue.cli import options
 from brogue.cli.inputs import files_read
 from brogue.cli.output import complain, print_json, print_parts
-from brogue.corpus import survey_corpus
+from brogue.corpus import Utterance, survey_corpus
 from brogue.errors import BrogueError, some
 from brogue.evaluation import presentation, trials
 from brogue.evaluation.metrics import write_trn
 from brogue.evaluation.references import by_row, with_known_length
 from brogue.evaluation.report import check_report, write_report
 from brogue.evaluation.trials import Trial
-from brogue.util.files import check_output
+from brogue.util.files import FilePath, check_output
 from brogue.util.kinds import Kind
 from brogue.util.parallel import cluster
 
@@ -68,32 +68,32 @@ def evaluate(
     inputs = files_read(model, lm, *names, *manifests, corpus=utterances)
     check_report(report, inputs)
     if trn:
-        for name in TRN_NAMES:
-            check_output(trn / name, Kind.TRN, inputs)
-        if utterances and not any(one.is_transcribed for one in utterances):
-            raise BrogueError("--trn writes transcripts, and no row has a text: leave it out")
+        _check_trn(trn, utterances, inputs)
 
-    default = options.recognizer(model, grammar, lm, threshold)
-    recognizer_for = by_row(default, threshold)
+    own = sum(utterance.grammar is not None for utterance in utterances)
+    default = None  # the model may know no digits
+    if grammar or lm or own < len(utterances):
+        default = options.recognizer(model, grammar, lm, threshold)
+    recognizer_for = by_row(default.model if default else model, threshold, default)
     if known_length:
         recognizer_for = with_known_length(recognizer_for, names[0])
-    own = sum(utterance.grammar is not None for utterance in utterances)
     if own and (grammar or lm):
         option = "--lm" if lm else "--grammar"
         log.warning("%s is not used for the %d rows that name their own grammar", option, own)
-    for problem in problems:
-        complain(problem)
+    complain(*problems)
     with cluster(scheduler):
         tested = trials.evaluate(utterances, recognizer_for)
-    for problem in tested.problems:
-        complain(problem)
+    complain(*tested.problems)
     if not tested.trials:
         raise typer.Exit(1)
+    if {type(one.answer) for one in tested.trials if one.utterance.slots and one.answer} == {str}:
+        log.warning("The rows expect slots and none was filled: give a grammar with tags")
 
+    threshold = 0 if lm else threshold
     wanted = MAX_ERROR if max_error is None else max_error
-    summary = presentation.figures(tested, default.threshold, wanted)
+    summary = presentation.figures(tested, threshold, wanted)
     transcribed = [trial for trial in tested.trials if trial.utterance.is_transcribed]
-    if default.ngram and transcribed:
+    if default and default.ngram and transcribed:
         sentences = [trial.utterance.words for trial in transcribed]
         summary["perplexity"], summary["unknown_words"] = default.ngram.perplexity(sentences)
     overview = presentation.overview(summary)
@@ -108,7 +108,7 @@ def evaluate(
             "test": some(manifests, 20),
             "model": model,
             "grammar": some(heard_with) + ", told each length" * known_length,
-            "threshold": f"{default.threshold:g}",
+            "threshold": f"{threshold:g}",
         }
         if left_out := problems + tested.problems:
             facts["left out"] = f"{len(left_out)}: {some(left_out, 3)}"
@@ -118,6 +118,13 @@ def evaluate(
         _write_trn(trn, transcribed)
     if problems or tested.problems:
         raise typer.Exit(1)
+
+
+def _check_trn(folder: Path, utterances: Sequence[Utterance], inputs: set[FilePath]) -> None:
+    for name in TRN_NAMES:
+        check_output(folder / name, Kind.TRN, inputs)
+    if utterances and not any(one.is_transcribed for one in utterances):
+        raise BrogueError("--trn writes transcripts, and no row has a text: leave it out")
 
 
 def _write_trn(folder: Path, tested: Sequence[Trial]) -> None:

@@ -28,10 +28,11 @@ def answer(result: Result) -> str:
     return result.status if result.value is None else result.value
 
 
-def complain(problem: object) -> None:
-    """One line, or one for each bad row of a corpus."""
-    for line in getattr(problem, "problems", [problem]):
-        print(f"brogue: {printable(line)}", file=sys.stderr)
+def complain(*problems: object) -> None:
+    """A line for each, and for each bad row of a `CorpusError`."""
+    for problem in problems:
+        for line in getattr(problem, "problems", [problem]):
+            print(f"brogue: {printable(line)}", file=sys.stderr)
 
 
 def print_line(*cells: object) -> None:

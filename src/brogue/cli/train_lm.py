@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 def train_lm(
     texts: Annotated[
         list[Path],
-        Argument(metavar="TEXT...", help="A sentence on each line; or a corpus, for its words."),
+        Argument(metavar="TEXT", help="A sentence on each line; or a corpus, for its words."),
     ],
     out: Annotated[Path, Option(help="The ARPA file to write, gzipped if it ends in .gz.")],
     order: Annotated[int, Option(min=1, max=9, help="3 is a trigram. 1 suits a word list.")] = 3,

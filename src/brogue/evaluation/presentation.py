@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from brogue.evaluation.references import Answer
@@ -195,6 +196,7 @@ def _mistake_table(mistakes: Sequence[Trial]) -> Table:
 
 def _said_and_heard(trial: Trial) -> list[list[str | Marked]]:
     utterance, result = trial.utterance, trial.result
+    clip = f"{utterance.audio.name} ({Path(utterance.origin).name})"
     words = result.heard.split()
     said, heard = differences(utterance.words, words, " ", ZEROS)
     wanted, given = _tokens(trial.expected), _tokens(trial.answer)
@@ -203,7 +205,7 @@ def _said_and_heard(trial: Trial) -> list[list[str | Marked]]:
     else:
         expected, answer = differences(wanted, given, " ")
     return [
-        [utterance.id, "said", said, expected if wanted else "(out of grammar)", "", ""],
+        [clip, "said", said, expected if wanted else "(out of grammar)", "", ""],
         [
             "",
             "heard",

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import cache
 from itertools import groupby
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from brogue.corpus import Utterance
 from brogue.errors import BrogueError
@@ -16,7 +17,12 @@ from brogue.language.english import ENGLISH
 from brogue.language.english.builtins import WITH_LENGTHS
 from brogue.language.parameters import MAX_LENGTH
 from brogue.lexicon.numbers import DIGIT_NAMES, STRING_WORDS, TEENS, TENS
+from brogue.model import Model, load_system
 from brogue.recognition.recognizer import Recognizer
+from brogue.util.files import FilePath
+
+if TYPE_CHECKING:
+    from brogue.studies.accents.ensemble import Ensemble
 
 Answer = str | Mapping[str, object] | None  # a value, slots, or None for out-of-grammar speech
 RecognizerFor = Callable[[Utterance], Recognizer]
@@ -43,23 +49,27 @@ def expected_answer(recognizer: Recognizer, utterance: Utterance) -> Answer:
     return None
 
 
-def by_row(default: Recognizer, threshold: float) -> RecognizerFor:
-    """For `evaluate`: `default`, or its model with a row's own grammar, which is compiled once.
+def by_row(
+    model: FilePath | Model | Ensemble, threshold: float = 0.5, default: Recognizer | None = None
+) -> RecognizerFor:
+    """For `evaluate`: the model with a row's own grammar, which is compiled once.
 
-    A row may also give the name of one of the default's `grammars`.
+    A row that names none gets `default`, or `digits`. It may also name one of `default.grammars`.
     """
+    system, named = load_system(model), default.grammars if default else {}
 
     @cache
-    def built(grammar: str | Path | tuple[str, ...]) -> Recognizer | BrogueError:
+    def built(grammar: str | Path | tuple[str, ...] | None) -> Recognizer | BrogueError:
+        if default and grammar is None:
+            return default
         try:
-            source = default.grammars.get(grammar, grammar) if isinstance(grammar, str) else grammar
-            return Recognizer(default.model, source, threshold=threshold)
+            source = named.get(grammar, grammar) if isinstance(grammar, str) else grammar
+            return Recognizer(system, source, threshold=threshold)
         except BrogueError as error:
             return error
 
     def recognizer_for(utterance: Utterance) -> Recognizer:
-        found = default if utterance.grammar is None else built(utterance.grammar)
-        if isinstance(found, BrogueError):
+        if isinstance(found := built(utterance.grammar), BrogueError):
             raise found.with_traceback(None)
         return found
 

@@ -1,7 +1,6 @@
 """Recognize a corpus and count the errors."""
 
 import copy
-import os
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -77,8 +76,16 @@ class Evaluation:
         return self._by(lambda utterance: utterance.accent)
 
     def by_grammar(self) -> dict[str, Evaluation]:
-        """By the rows' own grammars."""
-        return self._by(_grammar_name)
+        """By the rows' own grammars. A file goes by its name, unless two share one."""
+        files = {one.utterance.grammar for one in self.trials}
+        names = Counter(file.name for file in files if isinstance(file, Path))
+
+        def name_of(utterance: Utterance) -> str | None:
+            if isinstance(grammar := utterance.grammar, Path):
+                return grammar.name if names[grammar.name] == 1 else str(grammar)
+            return "phrase lists" if isinstance(grammar, tuple) else grammar
+
+        return self._by(name_of)
 
     def summary(self) -> dict[str, Any]:
         """Rates are in percent, with 95% intervals. A refused answer has all its words deleted."""
@@ -174,10 +181,3 @@ def _trial(recognizer: Recognizer, utterance: Utterance) -> Trial | str:
 
 def _reasons(trials: Sequence[Trial]) -> dict[str | None, int]:
     return dict(Counter(one.result.reason for one in trials if not one.is_accepted).most_common())
-
-
-def _grammar_name(utterance: Utterance) -> str | None:
-    grammar = utterance.grammar
-    if isinstance(grammar, tuple):
-        return "phrase lists"
-    return os.path.relpath(grammar) if isinstance(grammar, Path) else grammar

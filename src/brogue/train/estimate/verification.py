@@ -73,9 +73,10 @@ class Verifier:
             for first, second in ((own, self._anti[own]), (self._anti[own], own))
         )
         columns = np.argsort(scored)[np.searchsorted(np.sort(scored), swapped)]
-        search = partial(Search, self._graph, model.durations, start=row, states=scored)
+        states = scored if self._reach else None
+        search = partial(Search, self._graph, model.durations, start=row, states=states)
         forced, anti = search(replace(options, **limits), traces_states=True), search(options)
-        for scores in model.scorer.start(scored)(features, last=True) if len(features) else ():
+        for scores in model.scorer.start(states)(features, last=True) if len(features) else ():
             forced.advance(scores)
             anti.advance(scores[:, columns])
         paths, anti_path = forced.finish(), anti.best_so_far()
