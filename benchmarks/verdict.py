@@ -49,7 +49,7 @@ class Outcome(NamedTuple):
 
 def calls(model: Model, corpora: Path) -> Iterator[Call]:
     def read(name: str) -> list[Utterance]:
-        return read_corpus(corpora / f"{name}.jsonl")
+        return read_corpus(corpora / f"{name}.jsonl", needs="answer")
 
     tasks, noises = Tasks(model), read("noise/dev")
     strings, words = sets.digit_clips(corpora, *sets.STRINGS), read("speech-commands/dev-words")

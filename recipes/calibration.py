@@ -30,26 +30,39 @@ LINE = Telephone(signal_to_noise_db=(5, 40), child_share=0)
 CLEAN_SHARE = 0.3
 STRING_TAKES = 5  # real strings are few, so each is heard over several lines
 SENTENCES = 160
-# Each task counts as this many calls in all, whatever its size. Faults are rarer than answers.
-TASK_WEIGHTS = {"digits": 400.0, "lost packets": 60.0, "clipped start": 15.0, "word inside": 40.0}
-USUAL_WEIGHT = 100.0
-OUT_OF_GRAMMAR_WEIGHT = 1.0
+# Each task counts as this many calls, whatever its size. Faults are rarer than answers.
+TASK_CALLS = {"digits": 400, "clipped start": 20, "lost packets": 20, "word inside": 100}
+USUAL_CALLS = 100
+OUT_OF_GRAMMAR_SHARE = 0.4  # for each answer
+# Real callers are misheard more often than these speakers, and a wrong value does more harm than
+# asking again. So each wrong one counts as several.
+WRONG_WEIGHTS = {"lost packets": 20.0, "clipped start": 10.0}
+USUAL_WRONG_WEIGHT = 3.0
 
 
 def calibrated_on_calls(model: Model, corpora: Corpora) -> Model:
-    return replace(model, calibration=fit_calibration(observations(model, corpora)))
+    return replace(model, calibration=fit_calibration(weighted(observations(model, corpora))))
+
+
+def weighted(observed: Sequence[Observation]) -> list[Observation]:
+    def weight(one: Observation) -> float:
+        harm = 1 if one.is_right else WRONG_WEIGHTS.get(one.task, USUAL_WRONG_WEIGHT)
+        return one.weight * harm * TASK_CALLS.get(one.task, USUAL_CALLS)
+
+    return [replace(one, weight=weight(one)) for one in observed]
 
 
 def observations(model: Model, corpora: Corpora) -> list[Observation]:
+    """Each is weighted by its share of its task."""
     calls = list(_calls(model, corpora.check))
     sizes = Counter((trial.task, trial.expected is None) for c in calls for trial in c.trials)
 
-    def weighted(trial: Trial) -> Trial:
-        weight = TASK_WEIGHTS.get(trial.task, USUAL_WEIGHT)
-        weight *= OUT_OF_GRAMMAR_WEIGHT if trial.expected is None else 1
-        return trial._replace(weight=weight / sizes[trial.task, trial.expected is None])
+    def with_share(trial: Trial) -> Trial:
+        is_outside = trial.expected is None
+        whole = OUT_OF_GRAMMAR_SHARE if is_outside else 1
+        return trial._replace(weight=whole / sizes[trial.task, is_outside])
 
-    calls = [replace(call, trials=[*map(weighted, call.trials)]) for call in calls]
+    calls = [replace(call, trials=[*map(with_share, call.trials)]) for call in calls]
     noises = [clip.samples(RATE) for clip in corpora.check["noise"]]
     heard = each(partial(_heard, model, noises), list(enumerate(calls)), label="Trying calls")
     return list(chain.from_iterable(heard))
@@ -75,9 +88,11 @@ def _calls(model: Model, check: dict[str, list[Utterance]]) -> Iterator[Call]:
     sentences = _spread([c for c in accented + crowd if not is_digits(c)], 2 * SENTENCES)
     corrections = [clip for clip in words if clip.words[0] in CORRECTIONS]
     yield from tasks.digits(STRING_TAKES * strings + 2 * list(filter(is_digits, words)))
-    yield from tasks.damaged(2 * strings, corrections)
+    for second_voice_db in (-30, -18):
+        yield from tasks.damaged(strings, corrections, second_voice_db)
     yield from tasks.outside([c for c in others if len(c.words) == 1], "digits", "digits")
-    yield from tasks.outside(sentences[::2] + 3 * check["noise"], "digits", "digits")
+    yield from tasks.outside(sentences[::2], "digits", "digits")
+    yield from tasks.outside(3 * check["noise"], "digits", "noise")
     yield from _amid_other_speech(tasks, strings, sentences)
     if not model.lexicon.english:
         return
@@ -138,7 +153,7 @@ def main() -> None:
         parser.add_argument(name, type=Path)
     options = parser.parse_args()
     model = load_model(options.model)
-    observed = observations(model, read_corpora(options.corpora, options.synthetic))
+    observed = weighted(observations(model, read_corpora(options.corpora, options.synthetic)))
     replace(model, calibration=fit_calibration(observed)).save(options.out)
     print_left_out(observed)
 

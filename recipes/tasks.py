@@ -6,10 +6,12 @@ The same tasks fit the bundled models' confidence, and test it on other speakers
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import islice
 from operator import itemgetter
 from random import Random
 
 import numpy as np
+from rapidfuzz.distance import Levenshtein
 
 from brogue import CompiledGrammar, Recognizer, compile_grammar
 from brogue.corpus import Utterance
@@ -21,6 +23,7 @@ from brogue.train.calibrate import Trial, any_word, grammar_of
 from recipes import faults
 
 MENU_WORDS = 8
+MIN_EDITS = 3  # words or letters by which a made-up entry of a list differs from every real one
 
 
 @dataclass(frozen=True)
@@ -102,7 +105,10 @@ class Tasks:
             )
 
     def damaged(
-        self, strings: Sequence[Utterance], corrections: Sequence[Utterance]
+        self,
+        strings: Sequence[Utterance],
+        corrections: Sequence[Utterance],
+        second_voice_db: float = -30,
     ) -> Iterator[Call]:
         """Numbers that are heard right when clean, each with one fault at a time."""
         digits = Recognizer(self._model, self.grammar("digits"), threshold=0)
@@ -117,7 +123,10 @@ class Tasks:
             lost = self._random.uniform(heard.words[0].start, heard.words[-1].end - 0.2)
             cut = round((heard.words[0].start + self._random.uniform(0.1, 0.2)) * RATE)
             damages = {
-                "second voice": (value, partial(faults.with_second_voice, other=other)),
+                "second voice": (
+                    value,
+                    partial(faults.with_second_voice, other=other, decibels=second_voice_db),
+                ),
                 "word inside": (None, partial(faults.with_word_inside, word=word, seconds=gap)),
                 "own echo": (value, faults.with_own_echo),
                 "lost packets": (value, partial(faults.with_lost_packets, start=lost)),
@@ -135,5 +144,12 @@ class Tasks:
     def _spliced(self, texts: Sequence[str], count: int) -> tuple[str, ...]:
         """The first half of one text with the second of another."""
         halves = [(w[: len(w) // 2], w[len(w) // 2 :]) for w in map(str.split, texts)]
-        made = {" ".join(a + b) for a, _ in halves for _, b in halves} - set(texts)
-        return tuple(self._random.sample(sorted(made), min(max(count, 0), len(made))))
+        made = sorted({" ".join(a + b) for a, _ in halves for _, b in halves})
+        self._random.shuffle(made)
+        real = [first + second for first, second in halves]
+        distinct = (
+            text
+            for text in made
+            if all(Levenshtein.distance(text.split(), words) >= MIN_EDITS for words in real)
+        )
+        return tuple(islice(distinct, max(count, 0)))

@@ -40,6 +40,10 @@ class Candidate:
     def words(self) -> list[str]:
         return [self.path.words[place] for place in self.answer]
 
+    @property
+    def heard(self) -> str:
+        return " ".join(word for word in self.path.words if word not in GARBAGE_WORDS)
+
     @cached_property
     def grammar_costs(self) -> tuple[np.ndarray, np.ndarray]:
         """What the grammar charged for each word, and the entropy of its choice there."""
@@ -63,9 +67,9 @@ def ranked_candidates(decoder: Decoder, *, with_near_misses: bool) -> list[Candi
     costs = [one.path.cost + NEAR_MISS_COST * (not one.is_valid) for one in found]
     if with_near_misses and found:
         best = found[int(np.argmin(costs))]
-        near_misses = _near_misses(decoder, best)
-        found += near_misses
-        costs += [one.path.cost + _near_miss_prior(best) for one in near_misses]
+        near = near_misses(decoder, best.name, best)
+        found += near
+        costs += [one.path.cost + _near_miss_prior(best) for one in near]
     weights = np.exp(min(costs, default=0) - np.array(costs))
     by_value: dict[object, Candidate] = {}
     for one, weight in zip(found, (weights / weights.sum()).tolist(), strict=True):
@@ -86,27 +90,33 @@ def _interpreted(name: str | None, compiled: CompiledGrammar, path: Path) -> Can
     return Candidate(name, compiled, path, interpretation, compiled.is_valid(interpretation))
 
 
-def _near_misses(decoder: Decoder, best: Candidate) -> list[Candidate]:
-    """Strings of the best grammar's words that no grammar holds."""
-    if best.compiled.near_misses is None:
+def near_misses(decoder: Decoder, name: str | None, best: Candidate | None) -> list[Candidate]:
+    """Strings of one grammar's words that no grammar holds, amid the fillers of its `best`."""
+    compiled, fillers = decoder.grammars[name], []
+    if compiled.near_misses is None:
         return []
-    _, start, end, cost = (np.delete(column, best.answer) for column in best.path.spoken)
-    fillers = list(zip(start.tolist(), end.tolist(), cost.tolist(), strict=True))
+    if best:
+        _, start, end, cost = (np.delete(column, best.answer) for column in best.path.spoken)
+        fillers = list(zip(start.tolist(), end.tolist(), cost.tolist(), strict=True))
     grammars = [one.grammar for one in decoder.grammars.values() if one.grammar and one.graph]
-    paths = decoder.near_misses(best.compiled.near_misses, fillers)
+    paths = decoder.near_misses(compiled.near_misses, fillers)
     return [
         one
-        for one in (Candidate(best.name, best.compiled, path, None) for path in paths)
+        for one in (Candidate(name, compiled, path, None) for path in paths)
         if one.words
-        and one.words != best.words
+        and not (best and one.words == best.words)
         and not any(grammar.progress(one.words) in ("complete", "final") for grammar in grammars)
     ]
 
 
 def _near_miss_prior(best: Candidate) -> float:
-    """As normalized priors, a word loop pays more than the grammar for its wider choice."""
-    entropy = best.grammar_costs[1][best.answer]
-    return NEAR_MISS_COST + max(len(entropy) * best.compiled.near_miss_entropy - entropy.sum(), 0)
+    """As normalized priors, a word loop pays more than the grammar for its wider choice.
+
+    A loop far freer than its grammar would only imitate an accent, so it gets no posterior.
+    """
+    own = best.grammar_costs[1][best.answer].sum()
+    loop = len(best.answer) * best.compiled.near_miss_entropy
+    return NEAR_MISS_COST + max(loop - own, 0) if 2 * own > loop else np.inf
 
 
 def _pooling_homophones(candidates: list[Candidate]) -> list[Candidate]:

@@ -12,6 +12,7 @@ from brogue.recognition.talker import frame_levels
 
 STRETCH_SECONDS = 120  # a front end that normalises over a recording does so over each of these
 CHECKPOINT_FRAMES = 2000
+TONE_MARGIN = 0.02  # seconds
 
 Checkpoint = Callable[[], None]  # called as the work goes on, and raises to stop it
 
@@ -28,6 +29,7 @@ class Recording:
         self._checkpoint = checkpoint
         self._blocks = [np.empty(0, np.float32)]
         self._held = 0
+        self._tones: list[tuple[float, float]] = []
         self._pass: Pass | None = None  # over the stretches that are no longer held
 
     @property
@@ -57,6 +59,10 @@ class Recording:
             self._hear(self._pass, self.samples[: size + window - hop], size)
             self._blocks, self._held = [self.samples[size:]], self._held - size
 
+    def mute(self, start: float, end: float) -> None:
+        """Between these times there is a key's tone, which a model might take for a word."""
+        self._tones.append((start - TONE_MARGIN, end + TONE_MARGIN))
+
     def recognize(self, threshold: float) -> Recognition:
         window, _ = frame_sizes(self._front_end)
         if self.is_held and not (self._held >= window and self.samples.any()):
@@ -68,6 +74,10 @@ class Recording:
     def _hear(self, final: Pass, samples: np.ndarray, size: int | None) -> None:
         """Samples past `size` only fill the last frames' windows. With no size, none follow."""
         rate = self._front_end.sample_rate
+        first = self.length - self._held
+        samples = samples.copy() if self._tones else samples
+        for span in self._tones:
+            samples[slice(*(max(round(time * rate) - first, 0) for time in span))] = 0
         samples = without_own_echo(samples, rate)
         levels = frame_levels(samples[:size], rate)
         final.listen(levels)

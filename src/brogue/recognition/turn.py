@@ -32,6 +32,8 @@ class Turn:
 
     def press(self, key: Word) -> None:
         self.keypad.press(key)
+        if key.end > key.start:
+            self.recording.mute(key.start, key.end)
 
     def recognize(self) -> Recognition:
         """Keys take the place of anything said, if a grammar takes keys. The end key alone just

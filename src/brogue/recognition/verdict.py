@@ -4,8 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from brogue.language.automaton import GARBAGE_WORDS
-from brogue.recognition.candidates import Candidate, ranked_candidates
+from brogue.recognition.candidates import NEAR_MISS_COST, Candidate, near_misses, ranked_candidates
 from brogue.recognition.decoder import Decoder
 from brogue.recognition.evidence import evidence_for, if_undisputed
 from brogue.recognition.progress import why_refused
@@ -22,7 +21,7 @@ class Verdict:
     ) -> None:
         """Unless it `refuses`, whatever was heard is forced into a grammar."""
         self._model, self._talker, self._seconds = decoder.model, talker, seconds
-        self._has_speech, self._refuses = has_speech, refuses
+        self._decoder, self._has_speech, self._refuses = decoder, has_speech, refuses
         self.ranked: list[Candidate] = []
         if has_speech or not refuses:
             self.ranked = ranked_candidates(decoder, with_near_misses=refuses)
@@ -33,17 +32,13 @@ class Verdict:
         return evidence_for(self._model, self._talker, self.ranked[0], self.ranked[1:])
 
     def result(self, threshold: float) -> Result:
-        if not self.ranked:
-            if self._has_speech:
-                return Result("nomatch", reason="outside_grammar")
+        if not (self.ranked or self._has_speech):
             return Result("noinput", reason="no_speech")
-        best = self.ranked[0]
-        heard = " ".join(word for word in best.path.words if word not in GARBAGE_WORDS)
-        if best.interpretation is None or (self._refuses and not best.is_valid):
-            return Result("nomatch", reason=self._reason(), heard=heard)
-        confidence = self._model.calibration.chance(self.evidence)
-        if confidence < threshold:
-            return Result("nomatch", confidence=confidence, reason=self._reason(), heard=heard)
+        best = self.ranked[0] if self.ranked else None
+        if not (best and best.interpretation and (best.is_valid or not self._refuses)):
+            return self._refusal(0.0)
+        if (confidence := self._model.calibration.chance(self.evidence)) < threshold:
+            return self._refusal(confidence)
         words = self._words(confidence)
         return Result(
             "match",
@@ -54,17 +49,33 @@ class Verdict:
             tuple(self._alternatives(confidence)[:MAX_ALTERNATIVES]),
             grammar=best.name,
             slots=dict(best.interpretation.slots),
-            heard=heard,
+            heard=best.heard,
         )
 
-    def _reason(self) -> Reason:
-        best = self.ranked[0]
-        if self._model.calibration.log_odds(if_undisputed(self.evidence)) < 0:
-            return "outside_grammar"
-        if best.interpretation:
-            return "unsure" if best.is_valid else "failed_check"
-        assert best.compiled.grammar is not None
-        return why_refused([best.compiled.grammar], best.words)
+    def _refusal(self, confidence: float) -> Result:
+        """The reason is that of whatever fits the audio best, in any grammar or just outside."""
+        guesses = list(self.ranked)
+        for name in self._decoder.grammars:
+            own = [one for one in self.ranked if one.name == name]
+            if not (own and own[0] is self.ranked[0]):  # the best one's are there already
+                guesses += near_misses(self._decoder, name, own[0] if own else None)
+        near = [one for one in guesses if not one.interpretation]
+        closest = min(near, key=lambda one: one.path.cost, default=None)
+        best = self.ranked[0] if self.ranked else None
+        if closest and not (best and best.path.cost < closest.path.cost + NEAR_MISS_COST):
+            best = closest if self._was_said(closest) or not best else best
+        if best is None:
+            return Result("nomatch", reason="outside_grammar")
+        reason: Reason = "unsure" if best.is_valid else "failed_check"
+        if not self._was_said(best):
+            reason = "outside_grammar"
+        elif not best.interpretation and best.compiled.grammar:
+            reason = why_refused([best.compiled.grammar], best.words)
+        return Result("nomatch", confidence=confidence, reason=reason, heard=best.heard)
+
+    def _was_said(self, candidate: Candidate) -> bool:
+        evidence = if_undisputed(evidence_for(self._model, self._talker, candidate, []))
+        return self._model.calibration.log_odds(evidence) >= 0
 
     def _alternatives(self, confidence: float) -> list[Alternative]:
         """Homophones are as sure as the best. The others share what is not doubt of them all."""
