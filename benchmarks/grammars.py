@@ -53,7 +53,7 @@ def names(corpora: Path, count: int = 100_000) -> None:
         start = time.process_time()
         recognizer = Recognizer(model, phrases)
         print(f"{count:,} names built in {time.process_time() - start:.1f} CPU s")
-    clips = read_corpus([corpora / "speechocean" / "dev.jsonl"])[:CLIPS]
+    clips = read_corpus(corpora / "speechocean" / "dev.jsonl")[:CLIPS]
     audio = [clip.samples(recognizer.sample_rate) for clip in clips]
     recognizer.recognize(audio[0], recognizer.sample_rate)
     start = time.process_time()
@@ -69,7 +69,7 @@ def orders(corpora: Path, threshold: float = 0.5) -> None:
     folder = corpora / "coffee-orders"
     recognizer = Recognizer(grammar=folder / "orders.abnf", threshold=threshold)
     outcomes: Counter[str] = Counter()
-    for clip in read_corpus([folder / "dev.jsonl"]):
+    for clip in read_corpus(folder / "dev.jsonl", needs="answer"):
         result = recognizer.recognize(clip.audio)
         is_right = result.slots == clip.slots
         outcomes["right" if is_right else result.reason or "wrong"] += 1
