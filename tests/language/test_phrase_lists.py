@@ -54,6 +54,7 @@ def test_a_mapping_gives_each_phrase_its_value():
     [
         ("a.csv", 'Sales,1\n"Smith, Zoë",007\n'),
         ("a.CSV", "Our menu;\r\n;\r\nPhrase;Value\r\nSales;1\r\nSmith, Zoë;007\r\n"),
+        ("a.csv", 'Phrase,\n,\nSales,1\n"Smith, Zoë",007\n'),
         ("a.tsv", "Sales\t1\nSmith, Zoë\t007".encode("utf-16")),
         ("a.csv.gz", gzip.compress('# A comment\nSales,1\n"Smith, Zoë",007'.encode())),
     ],
@@ -85,6 +86,13 @@ def test_a_bad_file_is_refused(save, monkeypatch, name, content, message):
 def test_a_bad_list_is_refused(phrases):
     with pytest.raises(BrogueError, match="phrase"):
         load(phrases)
+
+
+def test_a_row_that_may_be_no_phrase_is_kept_with_a_warning(save, caplog):
+    grammar = load(save("a.csv", "Menu\nSales,1\nTotal,1\n"))
+    assert [value_of(grammar, words) for words in ("menu", "total")] == ["Menu", "1"]
+    assert "each is its own: 'Menu'" in caplog.text
+    assert "line 3: 'Total' is a phrase" in caplog.text
 
 
 def test_the_same_words_with_two_values_give_both(save, caplog):

@@ -21,7 +21,7 @@ FLAG_COMMENT = re.compile(r"(?<!\w)@(sensitive|sisr|spelled)\b")
 
 def read_document(path: Path) -> Document:
     text = decoded(read_bytes(path, MAX_BYTES))
-    document = _parse(text, text_suffix(path))
+    document = _parse(text, path)
     document.name = str(path)
     document.meta |= {flag: Setting("true") for flag in FLAG_COMMENT.findall(text)}
     return document
@@ -42,9 +42,13 @@ def decoded(content: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _parse(text: str, suffix: str) -> Document:
+def _parse(text: str, path: Path) -> Document:
     """The file's first characters say which format it has. The parsers load only when needed."""
-    start = LEADING_COMMENTS.sub("", text, count=1)
+    start, suffix = LEADING_COMMENTS.sub("", text, count=1), text_suffix(path)
+    if start.startswith("PK\x03\x04"):
+        raise GrammarError("it looks like a spreadsheet's own file: save it as CSV")
+    if suffix in (".csv", ".tsv"):
+        return read_table(text, str(path))
     if start[:5].upper() == "#ABNF" or suffix == ".abnf":
         from brogue.language.formats.bnf import read_abnf
 
@@ -59,6 +63,4 @@ def _parse(text: str, suffix: str) -> Document:
         return read_xml(text)
     if start.startswith(("[", "{")):
         raise GrammarError("it looks like JSON: write one phrase on each line, or JSGF or SRGS")
-    if start.startswith("PK\x03\x04"):
-        raise GrammarError("it looks like a spreadsheet's own file: save it as CSV")
-    return read_table(text) if suffix in (".csv", ".tsv") else read_list(text)
+    return read_list(text)

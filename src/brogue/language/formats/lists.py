@@ -1,14 +1,18 @@
 """Lists of phrases: from Python, from a text file, or from a spreadsheet with their values."""
 
+import logging
 import re
 from collections.abc import Iterable, Mapping
 
-from brogue.errors import BrogueError
+from brogue.errors import BrogueError, some
 from brogue.language.expansion import GrammarError, Token, choice
 from brogue.language.formats.document import LIST, Document
-from brogue.util.tables import read_pairs
+from brogue.util.tables import Pair, read_pairs
 
 COMMENT = re.compile(r"""\s*(#|["']# )""")  # a spreadsheet may quote one
+TOTALS = ("total", "totals", "grand total")
+
+log = logging.getLogger(__name__)
 
 
 def phrase_document(phrases: Iterable[str]) -> Document:
@@ -26,13 +30,26 @@ def read_list(text: str) -> Document:
     return _document((at, line, line) for at, line in lines if line)
 
 
-def read_table(text: str) -> Document:
+def read_table(text: str, name: str) -> Document:
     try:
         pairs = read_pairs("\n".join(_lines(text)))
     except BrogueError as error:
         place, _, problem = str(error).partition(": ")
         raise GrammarError(problem, int(place.removeprefix("line "))) from error
+    if any(pair.value for pair in pairs):
+        pairs = _under_title(pairs)
+        if bare := [repr(pair.phrase) for pair in pairs if not pair.value]:
+            log.warning("%s: these have no value, so each is its own: %s", name, some(bare))
+        if (last := pairs[-1]).phrase.lower() in TOTALS:
+            log.warning("%s, line %d: %r is a phrase, not a sum", name, last.line, last.phrase)
     return _document((line, phrase, value or phrase) for line, phrase, value in pairs)
+
+
+def _under_title(pairs: list[Pair]) -> list[Pair]:
+    """Rows with no value are a title if an empty row parts them from rows that all have one."""
+    top = next(at for at, pair in enumerate(pairs) if pair.value)
+    is_apart = top and pairs[top].line > pairs[top - 1].line + 1
+    return pairs[top:] if is_apart and all(pair.value for pair in pairs[top:]) else pairs
 
 
 def _lines(text: str) -> list[str]:
