@@ -5,6 +5,7 @@ import socket
 import time
 from contextlib import suppress
 from http.client import HTTPConnection
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -144,3 +145,9 @@ def unfinished_upload(address: str, promised: int = 1000, rest: bytes = b"") -> 
     )
     connection.sendall(head.encode() + FORM_START + rest)
     return connection
+
+
+def manual_block(page: str, holding: str) -> str:
+    """The first block of code on a page of the manual that has this text."""
+    blocks = (Path(__file__).parents[2] / "docs" / page).read_text().split("```")[1::2]
+    return next(block for block in blocks if holding in block).partition("\n")[2]

@@ -1,11 +1,23 @@
 """Asterisk's speech engines, driven as `res_speech_aeap` and `res_speech_vosk` drive them."""
 
 import json
+import re
 from uuid import uuid4
 
 import pytest
 
-from tests.server.clients import SPEECH, TURN, VALUE, ask, dial, g711, pieces, reply, silence
+from tests.server.clients import (
+    SPEECH,
+    TURN,
+    VALUE,
+    ask,
+    dial,
+    g711,
+    manual_block,
+    pieces,
+    reply,
+    silence,
+)
 
 
 class Engine:
@@ -111,7 +123,31 @@ def vosk_module(server, query, audio):
 
 
 def test_the_vosk_module_can_have_the_status_and_the_grammar_in_its_text(server):
-    several = "grammar=boolean&grammar=digits&minlength=3&maxlength=12&barge_in=true"
+    several = manual_block("telephony.md", "[general]").strip().partition("status&")[2]
+    several += "&barge_in=true"
     assert vosk_module(server, several, TURN) == ["speaking", f"match:digits:{VALUE}"]
     assert vosk_module(server, "grammar=digits&length=4", TURN) == ["nomatch:too_long:"]
     assert vosk_module(server, "no_input_timeout=1", silence(1.6)) == ["noinput:no_speech:"]
+
+
+def test_the_server_takes_all_that_the_manuals_dialplan_sends(start_server, tmp_path):
+    (tmp_path / "agent.txt").write_text("agent\na person")
+    server = start_server(grammars=tmp_path)
+    settings = dict(re.findall(r"@(\w+)=(\S+)", manual_block("telephony.md", "type=client")))
+    dialplan = manual_block("telephony.md", "[ask]")
+    grammars = re.findall(r"Gosub\(ask,s,1\([^,]+,(.+)\)\)", dialplan)
+    turns = [(TURN, VALUE), ("12*50", "12.50"), (silence(13), "")]
+    for grammar, (given, value) in zip(grammars, turns, strict=True):
+        with dial(server, subprotocols=["speech_to_text"]) as call:
+            engine = Engine(call, **settings)
+            for name, text in re.findall(r"Set\(SPEECH_ENGINE\((\w+)\)=(.+)\)", dialplan):
+                assert "error_msg" not in engine.set(name, text.replace("${ARG2}", grammar))
+            if isinstance(given, str):
+                engine.set("dtmf", given)
+            elif engine.background(audio := frames(given))["text"] == "speaking":
+                engine.background(audio)
+            read = {
+                name: engine.get(name) for name in re.findall(r"{SPEECH_ENGINE\((\w+)", dialplan)
+            }
+        status, name = ("match", grammar.partition("?")[0]) if value else ("noinput", "")
+        assert read == {"status": status, "grammar": name, "value": value}

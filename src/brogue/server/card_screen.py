@@ -10,7 +10,6 @@ from brogue.language.english import ENGLISH
 from brogue.server.compiler import System
 
 MIN_DIGITS = SHORTEST - 1  # one may be missed
-MIN_CONFIDENCE = 0.05  # of a word. Other speech that is forced into digits falls below this
 MAX_HELD = 24  # turns
 
 
@@ -25,8 +24,9 @@ class DigitListener:
         again = self._recognizer.hear([samples]).result
         if keyed := [one.heard for one in (result, again) if one.mode == "dtmf"]:
             return max(("".join(filter(str.isdigit, keys)) for keys in keyed), key=len), True
-        sure = (word.text for word in again.words if word.confidence >= MIN_CONFIDENCE)
-        return max(ENGLISH.digits_of(sure), ENGLISH.digits_of(result.heard.split()), key=len), False
+        return max(
+            (ENGLISH.digits_of(one.heard.split()) for one in (again, result)), key=len
+        ), False
 
 
 @dataclass
