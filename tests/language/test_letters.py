@@ -28,6 +28,7 @@ CODE = "alphanumeric?pattern=[A-Z]{2}[0-9]{4}"
         (CODE, "double o dash twelve thirty four", "OO1234"),
         (CODE, "a one two three four five", None),
         ("alphanumeric", "b for boy four", "B4"),
+        ("alphanumeric", "capital zee dash oh double u", "ZOW"),
         (r"alphanumeric?pattern=^(ab|c)-\d+$", "c one two", "C12"),
         ("postcode?country=gb", "s w one a one double a", "SW1A1AA"),
         ("postcode?country=GB", "s o fifteen oh a b", "SO150AB"),

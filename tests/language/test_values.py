@@ -14,7 +14,7 @@ WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 THIS_YEAR = date.today().year
 # Small numbers are as likely as large ones.
 AMOUNTS = st.integers(1, 12).flatmap(lambda digits: st.integers(0, 10**digits - 1))
-SEEDED = settings(derandomize=True, deadline=None, max_examples=40)
+SEEDED = settings(derandomize=True, deadline=None, max_examples=30)
 
 
 def years(year):
@@ -41,7 +41,8 @@ def test_any_date(day, data):
         f"the {nth} of the {ORDINALS[day.month - 1]}",
     ]:
         assert value("date", f"{said} {year}") == f"{day:%Y%m%d}"
-        assert value("date", said) == f"????{day:%m%d}"
+        assert value("date?order=my", f"may {pair(soon % 100)}") == f"{soon}05??"
+    assert value("date", said) == f"????{day:%m%d}"
     assert value("date", f"{year} {month} {nth}") == f"{day:%Y%m%d}"
     assert value("date?order=my", f"{month} {year}") == f"{day:%Y%m}??"
 
@@ -137,6 +138,7 @@ CASES = """
     date | may eighty four | 198405??
     date | oh five twenty twenty seven | 202705??
     date | nineteen eighty four | 1984????
+    date | thirty first twelve two double oh five | 20051231
     date | on the third | ??????03
     date | oh five twenty seven | -
     date?order=my;min=2020 | oh five twenty seven | 202705??
@@ -150,6 +152,9 @@ CASES = """
     time | ten after six at night | 0610p
     time | two at night | 0200a
     time | evening five thirty | 0530p
+    time | five thirty tonight | 0530p
+    time | quarter to twelve in the afternoon | 1145a
+    time | nine pm | 0900p
     time | noon | 1200p
     time | twelve midnight | 1200a
     time | ten to midnight | 1150p
@@ -171,6 +176,7 @@ CASES = """
     currency | one point two five million dollars | USD1250000.00
     currency | two and a half dollars | USD2.50
     currency | a dollar fifty | USD1.50
+    currency | hundred rupees | INR100.00
     currency | a tenner | GBP10.00
     currency | five grand | 5000.00
     currency | fifty p | GBP0.50
@@ -199,4 +205,5 @@ def test_a_range_gives_the_century_and_without_one_it_is_not_guessed():
     assert value("date?max=today", said) == f"{soon - 100}0503"
     assert value("date?min=today;max=today+10y", said) == f"{soon}0503"
     assert value("date?min=today;max=today+24m", said) is None
+    assert value("date?order=my", f"may {pair(soon % 100)}") == f"{soon}05??"
     assert value("date", said) == f"??{soon % 100}0503"

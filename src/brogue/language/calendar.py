@@ -62,7 +62,7 @@ class DateRange:
         if not (self.earliest or self.latest) and said.year < 100:
             years = [year for year in years if year in self.likely_years()]
         years = [year for year in years if self._holds(said._replace(year=year))]
-        if len(years) > 1 and not (self.earliest or self.latest):
+        if len(years) > 1 and said.day and not (self.earliest or self.latest):  # else an expiry
             return f"??{said.year:02}{rest}"
         nearest = min(years, key=lambda year: abs(year - date.today().year), default=None)
         return f"{nearest}{rest}" if nearest else None

@@ -9,7 +9,8 @@ YES_PHRASES = """that's right, that is right, that's correct, that is correct, i
     that's true, that's fine, that's me, it is, i do, i am, i have, i did, i will, i would, i can,
     i agree, i confirm, i think so, all right, alright, fine, absolutely, definitely, certainly,
     exactly, of course, indeed, affirmative, aye, uh huh, go ahead, please do, sounds good,
-    perfect, you bet, sure thing, for sure, why not, confirm, confirmed"""
+    perfect, you bet, sure thing, for sure, why not, confirm, confirmed, i guess so,
+    that would be great"""
 NO = "no, nope, nah, incorrect, wrong, false"
 NO_PHRASES = """that's wrong, that is wrong, it's wrong, that's incorrect, that is incorrect,
     that's not right, that is not right, that's not correct, that is not correct, that's not it,
@@ -19,6 +20,7 @@ NO_PHRASES = """that's wrong, that is wrong, it's wrong, that's incorrect, that 
     i do not agree, i don't think so, i do not think so, i think not, not really, not at all,
     not now, not right now, not yet, not today, not quite, not exactly, no way, absolutely not,
     definitely not, certainly not, of course not, never, negative, uh uh, yeah nah, please don't"""
+AFTER_NO = "that's fine, that's okay, that's all, i'm fine, i'm okay, i'm good"
 COURTESIES = "please, thanks, thank you, sir, ma'am, madam"
 # These are heard for what they are, so that no part of them is taken for an answer.
 NEITHER = """i don't know, i do not know, don't know, dunno, i dunno, i really don't know,
@@ -32,7 +34,8 @@ def boolean() -> Expansion:
     yes = choice(
         [_answer(YES, YES_PHRASES), series(one_of(YES_PHRASES, cost=RARE_COST), one_of("yes"))]
     )
-    no = _answer(NO, NO_PHRASES)  # never "no" after a phrase, where it may be "know"
+    # "No" never follows a phrase, where it may be "know".
+    no = choice([_answer(NO, NO_PHRASES), series(one_of("no"), one_of(AFTER_NO, cost=RARE_COST))])
     return choice([series(yes, Phrase(tag="true")), series(no, Phrase(tag="false"))])
 
 

@@ -25,7 +25,7 @@ MONTHS = """january jan, february feb, march, april, may, june, july, august, se
 WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 # Words are read by the first group of layouts that fits them. If they fit it in two ways, as
 # "oh three oh five" does when no order is given, they have no value.
-NAMED = ["DMY MDY YMD TOY", "MY", "DM MD TO", "DMy MDy TOy", "My", "M T"]
+NAMED = ["DMY MDY YMD TOY TmY", "MY", "DM MD TO", "DMy MDy TOy Tmy", "My", "M T"]
 ORDERS = {
     None: [*NAMED, "dmY mdY Ymd", "mY", "dmy mdy dm md my Y"],
     "dmy": [*NAMED, "dmY Ymd", "dmy dm", "mY", "my", "Y"],
@@ -36,7 +36,8 @@ ORDERS = {
 KEY_COUNTS = {None: (8,), "dmy": (6, 8), "mdy": (6, 8), "ymd": (6, 8), "my": (4, 6)}
 FIELDS = dict(zip("dDTmMOyY", ["day"] * 3 + ["month"] * 3 + ["year"] * 2, strict=True))
 SEPARATORS = "slash, stroke, dash, dot"
-LINKS = {"D": "the", "T": "the", "M": "of", "O": "of the", "y": "of", "Y": "of, in"}  # before each
+# What may come before a part.
+LINKS = {"D": "the", "T": "the", "M": "of", "O": "of the", "y": "of", "Y": "of, in, the year"}
 LINK_WORDS = frozenset(" ".join([SEPARATORS, *LINKS.values()]).replace(",", "").split())
 UNLIKELY_YEAR_COST = 3.0
 

@@ -5,10 +5,11 @@ from functools import cache
 from string import ascii_uppercase
 
 from brogue.language.automaton import GARBAGE
-from brogue.language.english.digits import RARE_COST, REPEATS
+from brogue.language.english.digits import RARE_COST, REPEATS, RESPELLED_COST
 from brogue.language.english.fillers import FILLER_COST, hesitations
 from brogue.language.english.numerals import under_hundred
 from brogue.language.expansion import (
+    VOID,
     Expansion,
     Phrase,
     Symbols,
@@ -55,7 +56,13 @@ EXAMPLES = {
     for letter, row in zip(ascii_uppercase, _EXAMPLES.strip().splitlines(), strict=True)
 }
 EXAMPLES_IN_CODES = 3  # each is laid out again at every place in a code
-OTHER_NAMES = {"H": {"haitch": 2 * RARE_COST}, "Z": {"zed": 0.0}}
+OTHER_NAMES = {
+    "H": {"haitch": 2 * RARE_COST},
+    "O": {"oh": RESPELLED_COST},
+    "W": {"double u": RESPELLED_COST},
+    "Z": {"zed": 0.0, "zee": RESPELLED_COST},
+}
+MARKS = "dash, hyphen, slash, space, capital"
 # In a dictionary "a" is mostly the article.
 PRONUNCIATIONS = {"a": (Pronunciation(("EY",)),)}
 ANY_WORD = Phrase((GARBAGE,), cost=FILLER_COST, is_filler=True)
@@ -70,8 +77,9 @@ def unsaid(phrases: str, cost: float = 0.0) -> Expansion:
 def named(symbol: str, times: int = 1, cost: float = 0.0) -> Expansion:
     """By its name, as in "t" and "double t". But "double u" is W."""
     names = {DIGIT_NAMES.get(symbol, symbol.lower()): 0.0, **OTHER_NAMES.get(symbol, {})}
-    tag = "W" if (symbol, times) == ("U", 2) else symbol * times
-    name = choice(Phrase((word,), tag, cost + own) for word, own in names.items())
+    if symbol == "U" and times == 2:
+        return VOID
+    name = choice(Phrase(tuple(n.split()), symbol * times, cost + own) for n, own in names.items())
     return series(one_of(REPEATS[times], cost=RARE_COST), name) if times > 1 else name
 
 
@@ -92,28 +100,28 @@ def _in_a_code(symbol: str) -> Expansion:
 
 
 def _ways(symbols: str) -> Iterator[tuple[str, Expansion]]:
+    yield "", choice([hesitations()[0].said, unsaid(MARKS, FILLER_COST)])
     for symbol in symbols:
         yield symbol, _in_a_code(symbol)
-        for times in REPEATS if symbol != "U" else ():
+        for times in REPEATS:
             yield symbol * times, named(symbol, times)
 
 
 def letters_and_digits() -> list[Symbols]:
     """Here "oh" is the letter, which sounds the same."""
     ways = _ways(ascii_uppercase + "0123456789")
-    return [Symbols(said, len(symbols)) for symbols, said in ways] + hesitations()
+    return [Symbols(said, len(symbols)) for symbols, said in ways]
 
 
 def code(pattern: Pattern) -> Expansion:
     """Where the pattern has no place for the letter O, "oh" is zero."""
     ways = [*_ways(pattern.symbols), *_groups()]
-    zeros = [("0", one_of("oh, nought", "0"))]
+    zero = choice([one_of("oh, nought", "0"), one_of("o", "0", RESPELLED_COST)])
+    zeros: list[tuple[str, Expansion]] = [("0", zero)]
     zeros += [
         ("0" * times, series(one_of(words, cost=RARE_COST), one_of("oh", "0" * times)))
         for times, words in REPEATS.items()
     ]
-    pause = choice([hesitations()[0].said, unsaid("dash, hyphen, slash, space", FILLER_COST)])
-    ways.append(("", pause))
     return pattern.network(lambda at: ways + zeros * (pattern.after(at, "O") is None))
 
 

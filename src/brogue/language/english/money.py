@@ -4,8 +4,9 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from brogue.language.english import numbers
-from brogue.language.english.digits import RARE_COST, UNIT
-from brogue.language.english.numbers import AND, DIGIT, PAIR, POINT, SMALL, A
+from brogue.language.english.digits import RARE_COST
+from brogue.language.english.numbers import AND, DIGIT, OH_FIVE, PAIR, POINT, SMALL, A
+from brogue.language.english.numerals import MAX_DIGITS
 from brogue.language.expansion import (
     NULL,
     Expansion,
@@ -47,8 +48,7 @@ def currency(country: str | None) -> Expansion:
     start, whole, exact, end = range(4)
     zero = one_of("zero", "0", RARE_COST)
     decimals = series(POINT, choice([Repeat(DIGIT, 1, 2), PAIR]))
-    oh_five = series(one_of("oh, zero"), UNIT)
-    string = series(Phrase(cost=2 * RARE_COST), numbers.digit_by_digit())
+    string = series(Phrase(cost=2 * RARE_COST), numbers.digit_by_digit(MAX_DIGITS))
     rupees = one_of(CURRENCIES["INR"].units, "INR")
     arcs: list[tuple[int, int, Expansion]] = [
         (start, whole, choice([numbers.cardinal(), zero, string])),
@@ -59,7 +59,7 @@ def currency(country: str | None) -> Expansion:
     ]
     if country != "in":
         arcs.append(
-            (whole, end, series(THEN_CENTS, Phrase(cost=RARE_COST), choice([PAIR, oh_five])))
+            (whole, end, series(THEN_CENTS, Phrase(cost=RARE_COST), choice([PAIR, OH_FIVE])))
         )
     arcs += [
         (start, end, series(one_of(note, value, RARE_COST), Phrase(tag="GBP")))
@@ -71,7 +71,7 @@ def currency(country: str | None) -> Expansion:
         cents = one_of(cent_names)
         change = choice(
             [
-                series(choice([SMALL, oh_five]), optional(cents)),
+                series(choice([SMALL, OH_FIVE]), optional(cents)),
                 series(choice([one_of("zero, no"), A]), cents),
             ]
         )

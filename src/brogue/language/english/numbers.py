@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from brogue.language.english.digits import RARE_COST, SINGLES, UNIT, digits, tagged
 from brogue.language.expansion import (
+    Counted,
     Expansion,
     Network,
     Phrase,
@@ -28,6 +29,7 @@ USUAL_SCALES = ("million", "thousand")
 DIGIT = choice(SINGLES)
 PAIR = choice([*tagged(TEENS), series(choice(tagged(TENS)), optional(UNIT))])  # 10 to 99
 SMALL = choice([UNIT, PAIR])
+OH_FIVE = series(one_of("oh, zero"), UNIT)
 AND = optional(one_of("and"))
 HUNDRED = series(one_of("hundred", "*100"), optional(series(AND, SMALL)))
 GROUP = choice([SMALL, series(UNIT, HUNDRED)])  # 1 to 999
@@ -43,6 +45,7 @@ def scale(names: str) -> Expansion:
 def cardinal() -> Expansion:
     """From 1 to under a trillion: groups, each followed by a smaller scale than the last."""
     start, counted, needs_scale, end = range(4)
+    one = choice([A, Phrase(tag="1", cost=3 * RARE_COST)])  # India has "hundred rupees"
     fraction = choice(
         [
             series(GROUP, POINT, Repeat(DIGIT, 1, 3)),
@@ -52,8 +55,8 @@ def cardinal() -> Expansion:
         ]
     )
     arcs: list[tuple[int, int, Expansion]] = [
-        (start, counted, choice([GROUP, series(A, HUNDRED)])),
-        (start, needs_scale, A),
+        (start, counted, choice([GROUP, series(one, HUNDRED)])),
+        (start, needs_scale, one),
         (start, end, series(PAIR, HUNDRED)),
         (start, end, series(fraction, choice(map(scale, SCALES)))),
     ]
@@ -67,13 +70,13 @@ def cardinal() -> Expansion:
     return Network(tuple(arcs), dict.fromkeys(finals, 0.0))
 
 
-def digit_by_digit() -> Expansion:
-    return series(Phrase(tag="#"), Repeat(choice(way.said for way in digits()), 1, None))
+def digit_by_digit(most: int | None = None) -> Expansion:
+    return series(Phrase(tag="#"), Counted(tuple(digits()), 1, most))
 
 
 def in_pairs() -> Expansion:
     """As in "two fifty" and "nineteen eighty four"."""
-    return series(SMALL, Phrase(tag="*100", cost=2 * RARE_COST), PAIR)
+    return series(SMALL, Phrase(tag="*100", cost=2 * RARE_COST), choice([PAIR, OH_FIVE]))
 
 
 def number() -> Expansion:

@@ -1,5 +1,6 @@
 """Every usual way to say one given number."""
 
+import re
 from itertools import product
 
 from brogue.lexicon.numbers import DIGIT_WORDS, TEENS, TENS
@@ -61,7 +62,8 @@ def ordinals(number: int) -> list[str]:
 
 def digit_by_digit(digits: str) -> list[str]:
     """For a few digits only, as each zero doubles the ways."""
-    return joined(*([DIGIT_WORDS[int(digit)]] if int(digit) else [*ZEROS] for digit in digits))
+    ways = joined(*([DIGIT_WORDS[int(digit)]] if int(digit) else [*ZEROS] for digit in digits))
+    return list(dict.fromkeys([*ways, *(re.sub(r"(\w+) \1", r"double \1", way) for way in ways)]))
 
 
 def two_digits(number: int) -> list[str]:

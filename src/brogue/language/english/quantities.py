@@ -113,7 +113,8 @@ def clock(hours: str, minutes: str, half: str) -> Expansion:
 
 
 def _half_of_day(half: str) -> Expansion:
-    return one_of(PERIODS[half.lower()]) if half else NULL
+    periods = ["a"] if half.lower() == "a" else [name for name in PERIODS if name != "a"]
+    return _any([PERIODS[name] for name in periods]) if half else NULL
 
 
 def ordinal(numeral: str) -> Expansion:

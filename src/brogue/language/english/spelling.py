@@ -8,7 +8,7 @@ from importlib.resources import files
 from string import ascii_uppercase
 
 from brogue.errors import BrogueError, some
-from brogue.language.english.digits import RARE_COST
+from brogue.language.english.digits import RARE_COST, REPEATS
 from brogue.language.english.fillers import FILLER_COST, hesitations
 from brogue.language.english.letters import (
     ANY_WORD,
@@ -53,7 +53,7 @@ def any_name() -> Expansion:
     ]
     for letter, state in examples.items():
         example = choice([unsaid(",".join(EXAMPLES[letter])), ANY_WORD])
-        alone = [nato(letter, LETTER_COST), named(letter, 2, LETTER_COST)]
+        alone = [nato(letter, LETTER_COST), *(named(letter, n, LETTER_COST) for n in REPEATS)]
         arcs += [
             (state, states[letter], series(AS_IN, example)),
             (shared, states[letter], choice(alone)),
@@ -105,7 +105,7 @@ class NameList:
         for state, targets in enumerate(moves):
             for symbol, target in targets.items():
                 arcs.append((state, target, singles[symbol]))
-                if symbol in moves[target] and symbol != "U":
+                if symbol in moves[target]:
                     arcs.append((state, moves[target][symbol], named(symbol, 2)))
         return Network(tuple(arcs), dict.fromkeys(finals, 0.0))
 

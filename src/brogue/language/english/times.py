@@ -2,33 +2,42 @@
 
 from collections.abc import Callable, Iterable
 
-from brogue.language.english.digits import RARE_COST
+from brogue.language.english.digits import RARE_COST, RESPELLED_COST
 from brogue.language.english.numerals import digit_by_digit, two_digits, under_hundred
 from brogue.language.expansion import Expansion, Phrase, choice, one_of, optional, series
 
 PERIODS = {
     "a": "a m, in the morning, this morning",
-    "p": "p m, in the afternoon, this afternoon, in the evening, this evening",
+    "p": "p m",
+    "afternoon": "in the afternoon, this afternoon",
+    "evening": "in the evening, this evening",
     "night": "at night, in the night, tonight",
 }
+RESPELLED_PERIODS = {"a": "am", "p": "pm"}
 # In India they come first: "evening five thirty".
-LEADING_PERIODS = {"a": "morning", "p": "afternoon, evening", "night": "night"}
-SMALL_HOURS = (12, 1, 2, 3, 4, 5)  # "two at night" is in the morning
+LEADING_PERIODS = {"a": "morning", **{name: name for name in ("afternoon", "evening", "night")}}
+# The hours at which a later period does not mean p.m.: "two at night" is in the morning.
+NOT_PM = {
+    "afternoon": {11: "a"},
+    "evening": {12: "a"},
+    "night": {12: "a", 1: "a", 2: "a", 3: "a", 4: "?"},
+}
 
 
 def time() -> Expansion:
     hour = _numbers("hour", range(1, 13), _plain)
     minutes = _numbers("minutes", range(1, 60), two_digits)
+    o_clock = choice([one_of("o'clock"), one_of("o clock", cost=RESPELLED_COST)])
     clock = choice(
         [
-            series(hour, optional(choice([minutes, one_of("o'clock")]))),
+            series(hour, optional(choice([minutes, o_clock]))),
             series(_offset(), hour, optional(one_of("o'clock", cost=RARE_COST))),
             series(one_of("half", "minutes=30", RARE_COST), hour),
         ]
     )
     noon = choice([one_of("noon, midday", "noon=12"), one_of("midnight", "noon=0")])
     rare = Phrase(cost=RARE_COST)
-    period = _periods(PERIODS)
+    period = choice([_periods(PERIODS), _periods(RESPELLED_PERIODS, RESPELLED_COST)])
     return choice(
         [
             series(optional(series(rare, _periods(LEADING_PERIODS))), clock, optional(period)),
@@ -83,8 +92,8 @@ def _numbers(
     return choice(one_of(",".join(ways(number)), f"{name}={number}", cost) for number in numbers)
 
 
-def _periods(phrases: dict[str, str]) -> Expansion:
-    return choice(one_of(said, f"period={period}") for period, said in phrases.items())
+def _periods(phrases: dict[str, str], cost: float = 0.0) -> Expansion:
+    return choice(one_of(said, f"period={period}", cost) for period, said in phrases.items())
 
 
 def time_value(tags: list[str]) -> str | None:
@@ -96,9 +105,10 @@ def time_value(tags: list[str]) -> str | None:
     if "noon" in said:
         half = "a" if hour < 12 else "p"
     elif not 1 <= named_hour <= 12 or ("clock" in said and half == "?"):
-        is_contradicted = half == ("p" if hour < 12 else "a") or (named_hour == 24 and minute > 0)
+        opposite = ("p", "afternoon", "evening") if hour < 12 else ("a",)
+        is_contradicted = half in opposite or (named_hour == 24 and minute > 0)
         return None if is_contradicted else f"{hour:02}{minute:02}h"
     hour = hour % 12 or 12
-    if half == "night":
-        half = "a" if hour in SMALL_HOURS else "p"
+    if half in NOT_PM:
+        half = NOT_PM[half].get(hour, "p")
     return f"{hour:02}{minute:02}{half}"
