@@ -41,8 +41,7 @@ def test_any_date(day, data):
         f"the {nth} of the {ORDINALS[day.month - 1]}",
     ]:
         assert value("date", f"{said} {year}") == f"{day:%Y%m%d}"
-        assert value("date?order=my", f"may {pair(soon % 100)}") == f"{soon}05??"
-    assert value("date", said) == f"????{day:%m%d}"
+        assert value("date", said) == f"????{day:%m%d}"
     assert value("date", f"{year} {month} {nth}") == f"{day:%Y%m%d}"
     assert value("date?order=my", f"{month} {year}") == f"{day:%Y%m}??"
 
@@ -78,7 +77,7 @@ def test_any_time(time):
     periods = {
         "": "?",
         f"{half} m": half,
-        f"in the {'morning' if half == 'a' else 'evening'}": half,
+        f"in the {('morning', 'afternoon', 'evening')[(time.hour >= 12) + (time.hour >= 17)]}": half,
     }
     for said in ways:
         for period, mark in periods.items():

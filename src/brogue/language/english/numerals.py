@@ -63,7 +63,9 @@ def ordinals(number: int) -> list[str]:
 def digit_by_digit(digits: str) -> list[str]:
     """For a few digits only, as each zero doubles the ways."""
     ways = joined(*([DIGIT_WORDS[int(digit)]] if int(digit) else [*ZEROS] for digit in digits))
-    return list(dict.fromkeys([*ways, *(re.sub(r"(\w+) \1", r"double \1", way) for way in ways)]))
+    return list(
+        dict.fromkeys([*ways, *(re.sub(r"\b(\w+) \1\b", r"double \1", way) for way in ways)])
+    )
 
 
 def two_digits(number: int) -> list[str]:

@@ -1,6 +1,7 @@
 """How written numerals are said: amounts, codes, prices, times, ordinals and fractions."""
 
 import re
+from functools import lru_cache
 from itertools import groupby
 
 from brogue.language.english.digits import REPEATS
@@ -26,7 +27,7 @@ from brogue.language.expansion import (
 )
 from brogue.lexicon.numbers import DIGIT_WORDS
 
-MAX_COUNTED_DIGITS = 7  # a longer numeral with no commas is a code, not an amount
+MAX_COUNTED_DIGITS = 5  # a longer numeral is a code, unless it has commas or is round
 MONEY = {one.sign: one for one in [*CURRENCIES.values(), Currency("¥", "yen, yuan", "fen")]}
 SCALES = {"k": "thousand, k, grand", "m": "million", "b": "billion", "bn": "billion"}
 UNITS = {
@@ -38,17 +39,19 @@ FRACTIONS = {2: "half, halves", 4: "quarter, quarters, fourth, fourths"}
 
 
 def _digits(digits: str) -> Expansion:
+    return series(*(_run(digit, len([*run])) for digit, run in groupby(map(int, digits))))
+
+
+@lru_cache(maxsize=100)
+def _run(digit: int, count: int) -> Expansion:
     """One at a time, or as "double five" and "triple oh"."""
-    runs: list[Expansion] = []
-    for digit, run in groupby(map(int, digits)):
-        single, count = _any([DIGIT_WORDS[digit]] if digit else [*ZEROS, "nought"]), len([*run])
-        ways = (
-            Symbols(single, 1),
-            Symbols(series(one_of(REPEATS[2]), single), 2),
-            Symbols(series(one_of(REPEATS[3]), single), 3),
-        )
-        runs.append(Counted(ways[:count], count, count) if count > 1 else single)
-    return series(*runs)
+    single = _any([DIGIT_WORDS[digit]] if digit else [*ZEROS, "nought"])
+    if count == 1:
+        return single
+    repeats = (
+        Symbols(series(one_of(words), single), n) for n, words in REPEATS.items() if n <= count
+    )
+    return Counted((Symbols(single, 1), *repeats), count, count)
 
 
 def _amount(numeral: str) -> Expansion:
@@ -61,11 +64,11 @@ def integer(numeral: str) -> Expansion:
     if "," in numeral:
         return _amount(numeral)
     ways = [_digits(numeral)]
-    if 1 < len(numeral) <= MAX_COUNTED_DIGITS and int(numeral[0]):
+    if int(numeral[0]) and (1 < len(numeral) <= MAX_COUNTED_DIGITS or numeral.endswith("000")):
         ways.append(_amount(numeral))
     if len(numeral) in (3, 4):
         ways.append(_any(in_pairs(numeral)))
-    return choice(ways)
+    return choice(ways) if ways[1:] else ways[0]
 
 
 def decimal(whole: str, decimals: str) -> Expansion:
@@ -75,19 +78,20 @@ def decimal(whole: str, decimals: str) -> Expansion:
 
 
 def money(sign: str, whole: str, decimals: str, scale: str) -> Expansion:
+    """The fullest ways come first, which is how typed text is read."""
     units, cents = map(one_of, MONEY.get(sign, MONEY["₹"])[1:])
     amount = choice([_amount(whole), one_of("a")]) if whole == "1" else _amount(whole)
     scaled = one_of(SCALES.get(scale.lower(), scale.lower()))
-    exact = series(decimal(whole, decimals) if decimals else amount, scaled, optional(units))
+    exact = series(decimal(whole, decimals) if decimals else amount, scaled, choice([units, NULL]))
     if scale or len(decimals) != len(".00"):
         return exact
     if not (change := int(decimals[1:])):
-        return series(amount, optional(units))
+        return series(amount, choice([units, NULL]))
     small = _amount(str(change))
     ways = [
-        exact,
-        series(amount, _any(two_digits(change))),
         series(amount, units, optional(one_of("and")), small, optional(cents)),
+        series(amount, _any(two_digits(change))),
+        exact,
     ]
     return choice(ways if whole.strip("0") else [*ways, series(small, cents)])
 
@@ -95,7 +99,8 @@ def money(sign: str, whole: str, decimals: str, scale: str) -> Expansion:
 def clock(hours: str, minutes: str, half: str) -> Expansion:
     hour, minute = int(hours), int(minutes or 0)
     twelve, following = (_amount(str((hour + step - 1) % 12 + 1)) for step in (0, 1))
-    head = choice([twelve, _any(two_digits(hour))])
+    heads = [twelve, _any(two_digits(hour))]
+    head = choice(heads if 1 <= hour <= 12 else reversed(heads))
     if not minute:
         ways = [series(head, one_of("o'clock, hundred, hundred hours,"))]
         if (hour % 12, half.lower()) == (0, "p") or (hour, half) == (12, ""):
@@ -142,4 +147,5 @@ def unit(letters: str) -> Expansion:
 
 
 def _any(ways: list[str]) -> Expansion:
-    return one_of(",".join(dict.fromkeys(ways)))
+    listed = one_of(",".join(dict.fromkeys(ways)))
+    return listed.options[0] if len(listed.options) == 1 else listed

@@ -5,17 +5,8 @@ from collections.abc import Callable, Iterator
 
 from brogue.errors import BrogueError
 from brogue.language.english import quantities
-from brogue.language.english.numerals import (
-    MAX_DIGITS,
-)
-from brogue.language.expansion import (
-    Expansion,
-    GrammarError,
-    Phrase,
-    choice,
-    one_of,
-    series,
-)
+from brogue.language.english.numerals import MAX_DIGITS
+from brogue.language.expansion import Expansion, GrammarError, Phrase, choice, one_of, series
 from brogue.lexicon import cmudict
 from brogue.lexicon.text import words_of
 
@@ -56,9 +47,7 @@ def said(text: str, line: int = 0) -> Expansion:
         pieces = [piece for piece in _pieces(text, line) if piece != Phrase(line=line)]
     except BrogueError as error:
         raise GrammarError(str(error), line) from error
-    if all(isinstance(piece, Phrase) for piece in pieces):
-        return Phrase(tuple(words_of(text)), line=line)
-    return series(*pieces)
+    return series(*pieces) if pieces else Phrase(line=line)
 
 
 def _pieces(text: str, line: int) -> Iterator[Expansion]:
