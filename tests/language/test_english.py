@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from brogue import BrogueError
 from brogue.language.english import ENGLISH
-from brogue.language.expansion import GrammarError, Rules
+from brogue.language.expansion import Rules
 from brogue.language.layout import lay_out
 from brogue.language.transducer import END
 from tests.language.speaker import value
@@ -91,7 +92,7 @@ def test_what_tells_two_phrases_apart_must_be_said(text, other):
 def test_any_text_is_said_or_refused(text):
     try:
         assert laid_out(text).arcs
-    except GrammarError as error:
+    except BrogueError as error:
         assert "cannot tell how to say" in str(error)
 
 

@@ -44,7 +44,7 @@ class Language(Protocol):
     def spelled(self, names: Iterable[str] | Mapping[str, str]) -> Builtin:
         """A grammar for these names, each said letter by letter."""
 
-    def said(self, text: str, line: int = 0) -> Expansion:
+    def said(self, text: str) -> Expansion:
         """Every usual way to say written text, with its numerals and symbols."""
 
     def digits_of(self, words: Iterable[str]) -> str:

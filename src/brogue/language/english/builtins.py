@@ -23,7 +23,6 @@ from brogue.language.expansion import (
 )
 from brogue.language.parameters import (
     LENGTHS,
-    MAX_LENGTH,
     Lengths,
     Parameters,
     chosen,
@@ -172,4 +171,3 @@ BUILTINS = {
     "words": Kind(_words, LENGTHS),
 }
 WITH_LENGTHS = [name for name, kind in BUILTINS.items() if "length" in kind.parameters]
-LONGEST = MAX_LENGTH

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 from brogue.errors import BrogueError
 from brogue.language.english import quantities
 from brogue.language.english.numerals import MAX_DIGITS
-from brogue.language.expansion import Expansion, GrammarError, Phrase, choice, one_of, series
+from brogue.language.expansion import NULL, Expansion, Phrase, choice, one_of, series
 from brogue.lexicon import cmudict
 from brogue.lexicon.text import words_of
 
-PLAIN = re.compile(r"(?:[A-Za-z][a-z']*+(?: |$))*+")
+PLAIN = re.compile(r"(?:(?!Z\b)[A-Za-z][a-z]*+(?: |$))*+")  # most phrases, and quick to read
 MAX_NUMERAL = 1000  # digits
 NUMBER = r"(?:\d{1,3}(?:,\d{2,3}){0,4},\d{3}(?!\d)|\d+)"
 SCALE = "(?i:bn|[kmb]|thousand|[mb]illion|lakh|crore)"
@@ -39,47 +39,42 @@ SIGNS = {
 }
 
 
-def said(text: str, line: int = 0) -> Expansion:
-    """Only the words as they are written have the line, so only they must be in a lexicon."""
-    if PLAIN.fullmatch(text) and "'" not in text and "Z" not in text.split():
-        return Phrase(tuple(text.lower().split()), line=line)
-    try:
-        pieces = [piece for piece in _pieces(text, line) if piece != Phrase(line=line)]
-    except BrogueError as error:
-        raise GrammarError(str(error), line) from error
-    return series(*pieces) if pieces else Phrase(line=line)
+def said(text: str) -> Expansion:
+    if PLAIN.fullmatch(text):
+        return Phrase(tuple(text.lower().split()))
+    return series(*[piece for piece in _pieces(text) if piece != NULL] or [NULL])
 
 
-def _pieces(text: str, line: int) -> Iterator[Expansion]:
+def _pieces(text: str) -> Iterator[Expansion]:
     done = 0
     for found in TOKEN.finditer(text):
-        if ways := _token(found, line):
-            yield Phrase(tuple(words_of(text[done : found.start()])), line=line)
+        if ways := _token(found):
+            yield Phrase(tuple(words_of(text[done : found.start()])))
             yield ways
             done = found.end()
-    yield Phrase(tuple(words_of(text[done:])), line=line)
+    yield Phrase(tuple(words_of(text[done:])))
 
 
-def _token(found: re.Match[str], line: int) -> Expansion | None:
+def _token(found: re.Match[str]) -> Expansion | None:
     if len(found[0]) > MAX_NUMERAL:
-        raise GrammarError(f"a numeral can have at most {MAX_NUMERAL} digits", line)
+        raise BrogueError(f"a numeral can have at most {MAX_NUMERAL} digits")
     matches = ((pattern.match(found.string, found.start()), way) for pattern, way in COMPILED)
     own, reader = next((match, way) for match, way in matches if match)
     if reader is None:
-        return _initials(found[0], found.string, line)
+        return _initials(found[0], found.string)
     if isinstance(reader, str):
         return one_of(reader)
     return reader(*own.groups(""))
 
 
-def _initials(letters: str, text: str, line: int) -> Expansion | None:
+def _initials(letters: str, text: str) -> Expansion | None:
     """`HSBC`, the `AT` of `AT&T` and the `mp` of `mp3` may be spelled out."""
     word = letters.lower()
     is_shouted = len(word) > 4 or (" " in text and text.isupper())
     if word != "z" and (len(word) == 1 or (is_shouted and len(word) > 2 and _is_word(word))):
         return None
     spelled = series(*(one_of("z, zed" if letter == "z" else letter) for letter in word))
-    return choice([Phrase((word,), line=line), spelled]) if _is_sayable(word) else spelled
+    return choice([Phrase((word,)), spelled]) if _is_sayable(word) else spelled
 
 
 def _is_word(word: str) -> bool:
