@@ -36,6 +36,7 @@ class _Layout:
         self.transducer = Transducer()
         self._rules, self._is_known = rules, is_known
         self._depth = 0
+        self._prefixes: set[int] = set()  # the states that one word and nothing else leads to
 
     def lay(self, expansion: Expansion, source: int, target: int, cost: float) -> None:
         """Add paths from source to target. None enters the source or leaves the target."""
@@ -50,8 +51,7 @@ class _Layout:
                 self._skip(middle, target, mark=mark)
             case Series(items):
                 for item in items[:-1]:
-                    self.lay(item, source, source := self.transducer.add_state(), cost)
-                    cost = 0.0
+                    source, cost = self._after(item, source, cost), 0.0
                 self.lay(items[-1] if items else NULL, source, target, cost)
             case Choice(options, costs):
                 for option, extra in zip(options, costs or [0.0] * len(options), strict=True):
@@ -70,6 +70,27 @@ class _Layout:
                 self._skip(end, target, mark=LEAVE)
         self._depth -= 1
 
+    def _after(self, item: Expansion, source: int, cost: float) -> int:
+        match item:
+            case Choice([only], ()):
+                return self._after(only, source, cost)
+            case Phrase([word], None) if self._is_known(word):
+                return self._after_word(word, source, cost + item.cost, item.is_filler)
+        self.lay(item, source, after := self.transducer.add_state(), cost)
+        return after
+
+    def _after_word(self, word: str, source: int, cost: float, is_filler: bool) -> int:
+        """Phrases share their first words, or to read "room" would be to follow every room.
+
+        Only the latest arc is shared, so the earlier of two equal parses still wins.
+        """
+        for arc in self.transducer.arcs[source].get(word, ())[-1:]:
+            if arc.target in self._prefixes and (arc.cost, arc.is_filler) == (cost, is_filler):
+                return arc.target
+        self._prefixes.add(after := self.transducer.add_state())
+        self.transducer.add(source, word, Arc(after, cost, None, is_filler))
+        return after
+
     def _phrase(
         self, phrase: Phrase, source: int, target: int, cost: float, mark: Mark | None
     ) -> None:
@@ -78,9 +99,7 @@ class _Layout:
         *first, last = phrase.words or (None,)
         cost += phrase.cost
         for word in first:
-            middle = self.transducer.add_state()
-            self.transducer.add(source, word, Arc(middle, cost, None, phrase.is_filler))
-            source, cost = middle, 0.0
+            source, cost = self._after_word(word, source, cost, phrase.is_filler), 0.0
         self.transducer.add(source, last, Arc(target, cost, mark or None, phrase.is_filler))
 
     def _repeat(self, repeat: Repeat, source: int, target: int, cost: float) -> None:
