@@ -37,6 +37,7 @@ class _Layout:
         self._rules, self._is_known = rules, is_known
         self._depth = 0
         self._prefixes: set[int] = set()  # the states that one word and nothing else leads to
+        self._ends: dict[tuple[int, int, float], int] = {}  # by source, item's identity and cost
 
     def lay(self, expansion: Expansion, source: int, target: int, cost: float) -> None:
         """Add paths from source to target. None enters the source or leaves the target."""
@@ -71,13 +72,16 @@ class _Layout:
         self._depth -= 1
 
     def _after(self, item: Expansion, source: int, cost: float) -> int:
+        """The state after the first item of a series, which others may start with too."""
         match item:
             case Choice([only], ()):
                 return self._after(only, source, cost)
             case Phrase([word], None) if self._is_known(word):
                 return self._after_word(word, source, cost + item.cost, item.is_filler)
-        self.lay(item, source, after := self.transducer.add_state(), cost)
-        return after
+        if (key := (source, id(item), cost)) not in self._ends:
+            self._ends[key] = self.transducer.add_state()
+            self.lay(item, source, self._ends[key], cost)
+        return self._ends[key]
 
     def _after_word(self, word: str, source: int, cost: float, is_filler: bool) -> int:
         """Phrases share their first words, or to read "room" would be to follow every room.
