@@ -25,7 +25,7 @@ def warn_of_homophones(document: Document, speller: Speller) -> None:
         if isinstance(part, Choice):
             pairs |= dict.fromkeys(_pairs(part, speller, phones))
     if pairs:
-        advice = "The first is the value, and the other an alternative"
+        advice = "Whichever is the value, the other is an alternative"
         log.warning("%s: these sound the same: %s. %s", document.name, some(pairs, 5), advice)
 
 

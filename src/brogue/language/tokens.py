@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import chain, islice, product
 
@@ -23,13 +23,25 @@ from brogue.language.expansion import (
     choice,
     series,
 )
-from brogue.language.formats.pls import Lexemes, key
-from brogue.lexicon import Lexicon
+from brogue.lexicon import Lexicon, Pronunciation
+from brogue.lexicon.text import folded
 
 KEYS = frozenset("0123456789*#ABCD")
 KEY_NAMES = {"STAR": "*", "POUND": "#", "HASH": "#"}
 NUMERAL = re.compile(r"[0-9*#]+(?:[ -][0-9*#]+)*")
 MAX_GRAPHEME_WORDS = 8
+
+
+@dataclass
+class Lexemes:
+    """A grammar's own lexicons, by grapheme, as `key` spells it."""
+
+    pronunciations: dict[str, tuple[Pronunciation, ...]] = field(default_factory=dict)
+    aliases: dict[str, tuple[str, ...]] = field(default_factory=dict)
+
+
+def key(grapheme: str) -> str:
+    return " ".join(folded(grapheme).split())
 
 
 class Speller:

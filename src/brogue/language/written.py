@@ -25,14 +25,13 @@ from brogue.language.expansion import (
 from brogue.language.formats.document import Document, Mode
 from brogue.language.formats.folder import Folder, is_address
 from brogue.language.formats.linking import BUILTIN, Linker
-from brogue.language.formats.pls import Lexemes, read_pls
 from brogue.language.homophones import warn_of_homophones
 from brogue.language.recursion import without_recursion
 from brogue.language.semantics.literals import Literals
 from brogue.language.semantics.scripts import Scripts, check_syntax
 from brogue.language.semantics.tags import TagStyle
 from brogue.language.size import check_size
-from brogue.language.tokens import NUMERAL, Speller, keyed, keys_for
+from brogue.language.tokens import NUMERAL, Lexemes, Speller, keyed, keys_for
 from brogue.language.tree import Script, Written
 from brogue.lexicon import Lexicon
 
@@ -171,6 +170,8 @@ def _read_lexicons(
 ) -> None:
     """Of two lexicons with the same word, the first wins."""
     for link in document.lexicons:
+        from brogue.language.formats.pls import read_pls  # XML is slow to import
+
         assert folder
         if is_address(link.uri) or (path := folder.find(link, document)) is None:
             problem = f"the lexicon {link.uri} is not used: copy it into the grammar's folder"

@@ -3,14 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Collection
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from brogue.language.expansion import GrammarError
 from brogue.language.formats import MAX_BYTES, decoded
 from brogue.language.formats.elements import Element, parse_xml
+from brogue.language.tokens import Lexemes, key
 from brogue.lexicon import Pronunciation
-from brogue.lexicon.text import folded
 from brogue.util.files import read_bytes
 
 # American and British symbols, and the nearest English sound for some that names often have.
@@ -28,18 +27,6 @@ IPA_SYMBOL = re.compile("|".join([*sorted(ARPABET_OF, key=len, reverse=True), ".
 TIES = re.compile("[\u035c\u0361]")
 ARPABET_NAMES = re.compile(r"(x-)?(arpabet|cmu(dict)?|cmu-arpabet)", re.IGNORECASE)
 ARPABET_ALIASES = {"AX": "AH", "IX": "IH", "AXR": "ER", "H": "HH"}
-
-
-@dataclass
-class Lexemes:
-    """By grapheme, as `key` spells it."""
-
-    pronunciations: dict[str, tuple[Pronunciation, ...]] = field(default_factory=dict)
-    aliases: dict[str, tuple[str, ...]] = field(default_factory=dict)
-
-
-def key(grapheme: str) -> str:
-    return " ".join(folded(grapheme).split())
 
 
 def read_pls(path: Path, phones: Collection[str]) -> Lexemes:
