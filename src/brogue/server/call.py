@@ -10,7 +10,7 @@ from brogue.audio import LiveWav
 from brogue.audio.encodings import SAMPLE_BYTES
 from brogue.recognition.events import Event
 from brogue.recognition.session import Session
-from brogue.server.limits import MAX_EMPTY_MESSAGES
+from brogue.server.limits import MAX_EMPTY_MESSAGES, MAX_ITEMS, MAX_PLAYED_SECONDS
 from brogue.server.refusal import INVALID, TOO_LARGE, Refusal
 from brogue.server.service import Service
 from brogue.server.settings import CallSettings
@@ -20,8 +20,6 @@ SLICE_SECONDS = 1
 # A light step runs on the event loop, since handing the interpreter to and fro would add a fifth.
 LIGHT_CPU_SECONDS = 0.005
 LIGHT_SPARE_SECONDS = 0.1  # of audio beyond the step, which `Session.may_end` allows for
-MAX_KEYS = 100  # in a message
-MIN_PLAYED_BYTES = 80  # a message with less is an empty one
 
 
 class Command(NamedTuple):
@@ -48,18 +46,17 @@ class Call:
         self._session: Session | None = None  # made for the first audio, which may give the rate
         self._format, self._bytes_per_second, self._light_bytes = ("", 0), 1, 0
         self._queue: deque[tuple[bool, bytes | memoryview]] = deque()  # (is played, audio)
-        self._wanted_bytes = 0  # until the queue is worth a thread
-        self._seconds = self._played_seconds = self._heard_seconds = 0.0
+        self._wanted_bytes = 0  # until the queue can change anything
+        self._seconds = self._played_until = self._heard_seconds = 0.0
         self._empty_messages = 0
         self._is_light = False  # as the last step was, under this question
 
     def gather(self, command: Command) -> bool:
         """Take a command's audio. True if that is all there is to do, as for most 20 ms frames."""
-        if command.played is None or len(command.played) < MIN_PLAYED_BYTES:
-            self._empty_messages += 1
-            if self._empty_messages > MAX_EMPTY_MESSAGES:
-                message = f"{MAX_EMPTY_MESSAGES} messages in a row held next to no audio"
-                raise Refusal(INVALID, f"{message}: send frames")
+        self._empty_messages += 1
+        if self._empty_messages > MAX_EMPTY_MESSAGES:
+            message = f"{MAX_EMPTY_MESSAGES} messages in a row held next to no audio: send frames"
+            raise Refusal(INVALID, message)
         if command.audio is not None:
             self._enqueue(self._wav.feed(command.audio), False)
         elif command.played is not None:
@@ -85,8 +82,8 @@ class Call:
         if command.settings or command.starts_turn:
             await self._configure(command.settings or {}, command.starts_turn)
         if command.keys or command.ends_turn:
-            if len(command.keys or "") > MAX_KEYS:
-                raise Refusal(INVALID, f"a message may hold {MAX_KEYS} keys", "dtmf")
+            if len(command.keys or "") > MAX_ITEMS:
+                raise Refusal(INVALID, f"a message may hold {MAX_ITEMS} keys", "dtmf")
             last = await self._service.calls.run(self._press_and_end, self._opened(), command)
             self._count(last, arrival)
             events += last
@@ -103,13 +100,15 @@ class Call:
             self._opened()
         seconds = len(audio) / self._bytes_per_second
         if is_played:
-            self._played_seconds += seconds
-            self._wanted_bytes -= len(audio) if seconds > SLICE_SECONDS else 0
+            self._played_until = max(self._played_until, self._seconds) + seconds
+            if self._played_until > self._seconds + MAX_PLAYED_SECONDS:
+                message = f"what is played may be {MAX_PLAYED_SECONDS} s ahead: send it in pieces"
+                raise Refusal(TOO_LARGE, message)
         else:
             self._seconds += seconds
-            self._wanted_bytes -= len(audio)
-        if max(self._seconds, self._played_seconds) > (limit := self._service.limits.call_seconds):
-            raise Refusal(TOO_LARGE, f"a call may hold {limit:g} s of audio: start another")
+            if self._seconds > (limit := self._service.limits.call_seconds):
+                raise Refusal(TOO_LARGE, f"a call may hold {limit:g} s of audio: start another")
+        self._wanted_bytes -= len(audio)
         self._queue.append((is_played, audio))
 
     async def _configure(self, given: Mapping[str, Any], starts_turn: bool) -> None:
@@ -153,10 +152,8 @@ class Call:
                     self._queue.appendleft((is_played, audio[room:]))
                 pieces.append(audio[:room])
                 room -= len(pieces[-1])
-            if is_played:
-                session.play(b"".join(pieces))
-            else:
-                events += self._note(session, session.feed(b"".join(pieces)))
+            take = session.play if is_played else session.feed
+            events += self._note(session, take(b"".join(pieces)) or ())
         self._is_light = time.thread_time() - began < LIGHT_CPU_SECONDS and not self._queue
         return events
 

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections import Counter, OrderedDict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sized
 from contextlib import suppress
 from contextvars import ContextVar
 from weakref import WeakValueDictionary
@@ -104,12 +104,12 @@ class Catalog:
             if choice in self.files or " " not in choice:
                 return {None: choice}
             choice = tuple(choice.split(" "))
+        _check_count(choice)
         kinds = Counter(map(kind_of, set(choice)))
         return {kind_of(name) if kinds[kind_of(name)] == 1 else name: name for name in choice}
 
     def _checked(self, sources: Mapping[str | None, Source]) -> Mapping[str | None, Source]:
-        if len(sources) > MAX_GRAMMARS:
-            raise BrogueError(f"at most {MAX_GRAMMARS} grammars can be active at once")
+        _check_count(sources)
         if sum(map(_characters, sources.values())) > MAX_PHRASE_CHARACTERS:
             raise BrogueError(
                 f"a phrase list may hold {MAX_PHRASE_CHARACTERS} characters: "
@@ -158,6 +158,11 @@ def _recognizer(model: System, entries: Mapping[str | None, Entry], threshold: f
         return Recognizer(model, entries[None].compiled, threshold=threshold)
     grammars = {str(name): entry.compiled for name, entry in entries.items()}
     return Recognizer(model, threshold=threshold, grammars=grammars)
+
+
+def _check_count(grammars: Sized) -> None:
+    if len(grammars) > MAX_GRAMMARS:
+        raise BrogueError(f"at most {MAX_GRAMMARS} grammars can be active at once")
 
 
 def _characters(source: Source) -> int:

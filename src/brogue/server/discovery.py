@@ -47,7 +47,7 @@ async def check_grammars(service: Service, request: Request) -> Response:
         return {"guessed": question.guessed, "read_as": read_as}
 
     with service.uploads.place():
-        settings = Settings().updated(await read_json(request, service.limits))
+        settings = Settings().updated(await read_json(request, service))
         return JSONResponse(await unless_abandoned(request, check(settings)))
 
 

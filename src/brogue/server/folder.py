@@ -32,7 +32,7 @@ class GrammarFolder:
             raise BrogueError(f"{path} is not a folder: give --grammars a folder of grammar files")
         self.entries: dict[str, Entry] = {}
         self._path, self._scratch = path.absolute(), TemporaryDirectory(prefix="brogue-")
-        self._store = Path(self._scratch.name)
+        self.store = Path(self._scratch.name)
         self._compiled: Snapshot = {}
         self._loaded: Snapshot = {}
         self._complaints: dict[Path, str] = {}
@@ -55,7 +55,7 @@ class GrammarFolder:
                             await compiler.run(_publish, (file, stored), is_slow)
                             log.info("Loaded %s", file)
                 earlier = now
-            if _snapshot(self._store) != self._loaded:
+            if _snapshot(self.store) != self._loaded:
                 yield await asyncio.to_thread(self._load)
 
     def _outdated(self, now: Snapshot) -> list[tuple[Path, Path]]:
@@ -64,13 +64,13 @@ class GrammarFolder:
         for file in _grammars_in(self._path, now):
             if (first := files.setdefault(_name(file), file)) != file:
                 log.warning("%s is left out, since %s has its name", file, first.name)
-        for stored in _snapshot(self._store):
+        for stored in _snapshot(self.store):
             if stored.name not in files:
                 stored.unlink()
         changed = {file.resolve() for file, _ in now.items() ^ self._compiled.items()}
         self._compiled = now
         return [
-            (file, self._store / name)
+            (file, self.store / name)
             for name, file in files.items()
             if file in self._complaints or changed & {file.resolve(), *self._parts_of(name)}
         ]
@@ -92,7 +92,7 @@ class GrammarFolder:
             self._complaints[file] = str(error)
 
     def _load(self) -> set[Entry]:
-        now, entries = _snapshot(self._store), {}
+        now, entries = _snapshot(self.store), {}
         for stored, version in now.items():
             if self._loaded.get(stored) == version and stored.name in self.entries:
                 entries[stored.name] = self.entries[stored.name]

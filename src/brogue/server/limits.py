@@ -11,6 +11,8 @@ MAX_PHRASE_CHARACTERS = MEGABYTE
 MAX_GRAMMARS = 16  # at once
 MAX_COMPILE_SECONDS = 120.0
 MAX_FORM_FIELDS = 1000
+MAX_ITEMS = 100  # keys, parameters or names in one message
+MAX_PLAYED_SECONDS = 300  # ahead of the caller's audio
 # In a row, with under a step of audio between them all. Each would delay every other call a little.
 MAX_EMPTY_MESSAGES = 1000
 CALLS_PER_CORE = 200

@@ -34,7 +34,8 @@ class Metrics:
     def __init__(self, roster: Roster) -> None:
         self._roster = roster
         self._counted = own = CollectorRegistry()
-        if SHARED_FOLDER in os.environ:
+        self.folder = os.environ.get(SHARED_FOLDER)
+        if self.folder:
             self._counted = CollectorRegistry()
             MultiProcessCollector(self._counted)
         self.audio_seconds = Counter(

@@ -1,9 +1,12 @@
 """What every connection of a worker shares."""
 
+import asyncio
+import shutil
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
-from brogue import Recognizer, Result
+from brogue import BrogueError, Recognizer, Result, compile_grammar
 from brogue.language.base import kind_of
 from brogue.language.english import ENGLISH
 from brogue.server.catalog import Catalog
@@ -43,16 +46,28 @@ class Service:
         folder = GrammarFolder(grammars, recognizer.model) if grammars else None
         self.catalog = Catalog(Question(recognizer, entries), folder)
         self.turn_log = TurnLog(keep_turns, recognizer.model) if keep_turns else None
+        self._shared_folders = (self.metrics.folder, folder and folder.store)
         own_cores = max(cores() // workers, 1)
         # The spare thread keeps other calls going while one has a long turn recognized.
         self.calls = WorkerPool("call", limits.calls, own_cores + 1, self.roster)
         self.uploads = WorkerPool("upload", limits.uploads, max(own_cores // 2, 1), self.roster)
+        # Bodies take turns, a piece for each round of the event loop, so calls are heard between.
+        self.intake = asyncio.Lock()
         recognizer.warm_up()
+        with suppress(
+            BrogueError
+        ):  # or each grammar's process would load the letter-to-sound model
+            compile_grammar(["zorblat"], recognizer.model)
 
     def count_result(self, kind: str, question: Question, result: Result, delay: float) -> None:
         self.metrics.count(kind, question.entry_for(result).label, result, delay)
         if result.status != "noinput":
             self.catalog.keep(question)
+
+    def discard_files(self) -> None:
+        """Those that the workers share, which otherwise go when the first process ends."""
+        for folder in filter(None, self._shared_folders):
+            shutil.rmtree(folder, ignore_errors=True)
 
     def count_refusal(self, refusal: Refusal) -> None:
         self.metrics.refusals.labels(refusal.reason.code).inc()

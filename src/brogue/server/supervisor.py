@@ -74,6 +74,8 @@ class Supervisor:
         def serve() -> None:
             self._roster.worker, self._server.listener = number, self._listeners[number]
             self._server.run_until_stopped()
+            if os.getppid() != self._server.supervisor:  # killed, with no chance to tidy up
+                self._server.service.discard_files()
 
         self._workers[number], self._births[number] = _fork(serve), time.monotonic()
 

@@ -1,14 +1,17 @@
 """OpenAI's `POST /v1/audio/transcriptions`."""
 
+import io
 import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import closing
-from typing import Annotated, BinaryIO, Literal
+from functools import partial
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import BeforeValidator
+from starlette.datastructures import UploadFile
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
@@ -45,34 +48,25 @@ class UploadSettings(Settings):
 
 async def transcribe(service: Service, request: Request) -> Response:
     with service.uploads.place():
-        form, recording = await read_upload(request, service.limits)
-        settings = UploadSettings().updated(from_pairs(form.multi_items()))
-        # Many programs let their user set only the model, so that may name the grammar too.
-        if settings.choice is None and service.catalog.knows(settings.model):
-            settings = settings.updated({"grammar": settings.model})
-        transcript = await unless_abandoned(request, _recognize(service, settings, recording))
+        async with read_upload(request, service) as (form, upload):
+            settings = UploadSettings().updated(from_pairs(form.multi_items()))
+            # Many programs let their user set only the model, so that may name the grammar too.
+            if settings.choice is None and service.catalog.knows(settings.model):
+                settings = settings.updated({"grammar": settings.model})
+            transcript = await unless_abandoned(request, _recognize(service, settings, upload))
     response, result = _respond(transcript, settings), transcript.result
     values = (result.status, f"{result.confidence:.4f}")
     response.headers.update(dict(zip(RESULT_HEADERS, values, strict=True)))
     return response
 
 
-async def _recognize(service: Service, settings: UploadSettings, file: BinaryIO) -> Transcript:
+async def _recognize(service: Service, settings: UploadSettings, upload: UploadFile) -> Transcript:
     arrival, is_unwanted = time.perf_counter(), threading.Event()
     question = await service.catalog.question(settings)
-    blocks = audio.blocks(
-        file,
-        question.recognizer.sample_rate,
-        sample_rate=settings.sample_rate,
-        encoding=settings.encoding,
-        channel=settings.channel,
-        max_seconds=service.limits.upload_seconds,
-    )
+    work = partial(_hear, service, settings, question, upload, is_unwanted)
     try:
         with blaming("file"):
-            heard = await service.uploads.run(
-                _hear, service, question, blocks, is_unwanted, settings
-            )
+            heard = await service.uploads.run(work)
     finally:
         is_unwanted.set()
     service.heard["upload"].inc(heard.seconds)
@@ -82,11 +76,22 @@ async def _recognize(service: Service, settings: UploadSettings, file: BinaryIO)
 
 def _hear(
     service: Service,
-    question: Question,
-    blocks: Iterator[np.ndarray],
-    is_unwanted: threading.Event,
     settings: UploadSettings,
+    question: Question,
+    upload: UploadFile,
+    is_unwanted: threading.Event,
 ) -> Transcript:
+    recording = io.BytesIO(upload.file.read())
+    recording.name = upload.filename or ""  # its suffix tells the encoding of headerless audio
+    blocks = audio.blocks(
+        recording,
+        question.recognizer.sample_rate,
+        sample_rate=settings.sample_rate,
+        encoding=settings.encoding,
+        channel=settings.channel,
+        max_seconds=service.limits.upload_seconds,
+    )
+
     def checkpoint() -> None:
         if is_unwanted.is_set():
             raise CancelledError

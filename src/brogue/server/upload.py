@@ -1,7 +1,6 @@
 """Reading a request's body, within the limits and without touching the disk."""
 
 import asyncio
-import io
 from collections.abc import AsyncGenerator, AsyncIterator, Coroutine
 from contextlib import asynccontextmanager
 from typing import Any
@@ -13,25 +12,29 @@ from starlette.requests import ClientDisconnect, Request
 
 from brogue.server.limits import MAX_FORM_FIELDS, MAX_MESSAGE_BYTES, MEGABYTE, Limits
 from brogue.server.refusal import HUNG_UP, INVALID, TIMED_OUT, TOO_LARGE, Refusal
+from brogue.server.service import Service
 
 FORM_BYTES = 1 << 16  # allowed for the form around the file
 
 
-async def read_upload(request: Request, limits: Limits) -> tuple[FormData, io.BytesIO]:
-    form = await _read_form(request, limits)
+@asynccontextmanager
+async def read_upload(
+    request: Request, service: Service
+) -> AsyncIterator[tuple[FormData, UploadFile]]:
+    form = await _read_form(request, service)
     try:
         if not isinstance(upload := form.get("file"), UploadFile):
             raise Refusal(INVALID, "send the recording as a file in the field `file`", "file")
-        recording = io.BytesIO(await upload.read())
+        yield form, upload
     finally:
         await form.close()
-    recording.name = upload.filename or ""  # its suffix tells the encoding of headerless audio
-    return form, recording
 
 
-async def read_json(request: Request, limits: Limits) -> dict[str, Any]:
-    async with _in_time(limits):
-        body = b"".join([chunk async for chunk in _body(request, MAX_MESSAGE_BYTES // MEGABYTE)])
+async def read_json(request: Request, service: Service) -> dict[str, Any]:
+    async with _in_time(service.limits):
+        body = b"".join(
+            [chunk async for chunk in _body(request, service, MAX_MESSAGE_BYTES // MEGABYTE)]
+        )
     try:
         return TypeAdapter(dict[str, Any]).validate_json(body)
     except ValidationError as error:
@@ -53,14 +56,14 @@ async def unless_abandoned[Outcome](
     return task.result()
 
 
-async def _read_form(request: Request, limits: Limits) -> FormData:
+async def _read_form(request: Request, service: Service) -> FormData:
     if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
         raise Refusal(INVALID, "send the recording as multipart/form-data")
-    body = _body(request, limits.upload_megabytes)
+    body = _body(request, service, service.limits.upload_megabytes)
     parser = MultiPartParser(request.headers, body, max_files=1, max_fields=MAX_FORM_FIELDS)
     parser.spool_max_size = 0  # never roll over into a temporary file
     try:
-        async with _in_time(limits):
+        async with _in_time(service.limits):
             return await parser.parse()
     except MultiPartException as error:
         raise Refusal(INVALID, f"the form cannot be read: {error.message}") from error
@@ -77,7 +80,7 @@ async def _in_time(limits: Limits) -> AsyncIterator[None]:
         raise Refusal(HUNG_UP, "the client hung up") from None
 
 
-async def _body(request: Request, megabytes: int) -> AsyncGenerator[bytes]:
+async def _body(request: Request, service: Service, megabytes: int) -> AsyncGenerator[bytes]:
     """Starlette's own limit answers in plain text, which OpenAI's clients cannot explain."""
     if request.headers.get("content-encoding", "identity").lower() != "identity":
         raise Refusal(INVALID, "a compressed request is not taken: send FLAC or Opus to save space")
@@ -86,6 +89,8 @@ async def _body(request: Request, megabytes: int) -> AsyncGenerator[bytes]:
     async for chunk in request.stream():
         size += len(chunk)
         _check_size(size, megabytes)
+        async with service.intake:
+            await asyncio.sleep(0)
         yield chunk
 
 

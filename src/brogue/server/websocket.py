@@ -115,16 +115,15 @@ class WebSocket(asyncio.Protocol):
                 self._begin(event)
             elif was_open and isinstance(event, Frame) and event.opcode <= Opcode.BINARY:
                 self._assemble(event)
+        self._deliver()
         if self._protocol.state is State.CLOSING or self._protocol.eof_sent:
             self._lose_client()
-        self._deliver()
 
     def connection_lost(self, error: Exception | None) -> None:
         self._server.connections.discard(cast(Any, self))
         if self._timer:
             self._timer.cancel()
         self._lose_client()
-        self._deliver()
 
     def pause_writing(self) -> None:
         self._is_clogged = True
@@ -207,6 +206,7 @@ class WebSocket(asyncio.Protocol):
         self._is_gone = True
         if self._task and not self.is_heard_out:
             self._task.cancel()
+        self._deliver()
 
     def _end(self, task: asyncio.Task[None]) -> None:
         """The line stays open a moment, or unread audio would reset it before the last reply."""

@@ -12,6 +12,7 @@ from uuid import uuid4
 from brogue import Result
 from brogue.recognition.events import Event, SpeechStarted
 from brogue.server.call import Command
+from brogue.server.limits import MAX_ITEMS
 from brogue.server.protocols.base import SPEAKING, Message, Reply, Serializer
 from brogue.server.refusal import INVALID, Refusal
 
@@ -43,7 +44,7 @@ class Asterisk(Serializer):
                 return Command(settings=settings, starts_turn=True)
             case {"request": "get", "params": ["results"]}:
                 return Command(ends_turn=self._result is None, settings={})
-            case {"request": "get", "params": list()}:
+            case {"request": "get", "params": list(names)} if len(names) <= MAX_ITEMS:
                 return Command(settings={})
         raise Refusal(INVALID, "a request must be a `setup` with codecs, or a `set` or `get`")
 

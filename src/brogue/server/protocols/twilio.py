@@ -11,6 +11,7 @@ from typing import Any
 from brogue import Result
 from brogue.recognition.events import Event, SpeechStarted
 from brogue.server.call import Command
+from brogue.server.limits import MAX_ITEMS
 from brogue.server.protocols.base import Message, Reply, Serializer, from_base64
 from brogue.server.refusal import INVALID, Refusal
 from brogue.server.settings import CallSettings
@@ -77,6 +78,8 @@ class Twilio(Serializer):
         media, parameters = start.get("mediaFormat") or {}, parameters_of(start)
         if not isinstance(media, dict):
             raise Refusal(INVALID, "mediaFormat must be a JSON object", "mediaFormat")
+        if len(parameters) > MAX_ITEMS:
+            raise Refusal(INVALID, f"a stream may have {MAX_ITEMS} parameters")
         # A name near a setting's is taken as one, so that a misspelling is refused.
         ours = {
             name: value
