@@ -46,7 +46,7 @@ class Service:
         folder = GrammarFolder(grammars, recognizer.model) if grammars else None
         self.catalog = Catalog(Question(recognizer, entries), folder)
         self.turn_log = TurnLog(keep_turns, recognizer.model) if keep_turns else None
-        self._shared_folders = (self.metrics.folder, folder and folder.store)
+        self._shared_folders = (self.metrics.folder, folder.store if folder else None)
         own_cores = max(cores() // workers, 1)
         # The spare thread keeps other calls going while one has a long turn recognized.
         self.calls = WorkerPool("call", limits.calls, own_cores + 1, self.roster)
