@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 Loss = Callable[[Sequence[Tensor], list[Example]], Tensor]
 CHECKPOINT_STEPS = 100
 AVERAGE_EVERY = 10
-HELD_STEPS = 1500  # before the learning rate begins to fall
+STUDENT_PASSES = 2  # over each batch: it is cheap, and starts from nothing
 STUDENT_RATE = 2e-3
 STUDENT_CTC_WEIGHT = 0.3
 
@@ -31,14 +31,15 @@ STUDENT_CTC_WEIGHT = 0.3
 @dataclass(frozen=True)
 class Schedule:
     steps: int
-    rate: float = 6e-5  # much more, and the encoder forgets the accents that it knows
-    output_rate: float = 1e-3
+    rate: float = 4e-5  # much more, and the encoder forgets the accents that it knows
+    output_rate: float = 1.5e-3
     batch_seconds: float = 40
+    held_steps: int = 2000  # before the rates begin to fall
     seed: int = 0
 
     def share_of_rate(self, step: int) -> float:
         """Warm up, hold, and then fall. Averaging the weights does the rest, wherever it stops."""
-        return min((step + 1) / min(100, 0.1 * self.steps), 1, HELD_STEPS / (step + 1))
+        return min((step + 1) / min(100, 0.1 * self.steps), 1, self.held_steps / (step + 1))
 
 
 class Learner[Module: nn.Module]:
@@ -91,14 +92,16 @@ def fit(
         steps = range(first, min(first + CHECKPOINT_STEPS, schedule.steps))
         # Made in a burst, since Torch wants every core to itself.
         batches = list(each(partial(_batch, examples, schedule), steps))
-        costs = []
+        lessons, costs = [], []
         for step, batch in zip(steps, batches, strict=True):
             scores, share = _forward(encoder, batch), schedule.share_of_rate(step)
             cost = loss(scores, batch) / schedule.batch_seconds
             teacher.descend(cost, share)
+            lessons.append((batch, [clip.detach() for clip in scores], share))
             costs.append(cost.item())
-            if pupil:
-                cost = _student_loss(pupil.module, batch, scores, loss) / schedule.batch_seconds
+        if pupil:
+            for batch, taught, share in lessons * STUDENT_PASSES:
+                cost = _student_loss(pupil.module, batch, taught, loss) / schedule.batch_seconds
                 pupil.descend(cost, share)
         log.info("Step %d of %d: loss %.3f", steps.stop, schedule.steps, np.mean(costs))
         with replacing_from_memory(checkpoint) as file:
@@ -126,12 +129,12 @@ def _student_learner(student: Student) -> Learner[Student]:
 
 
 def _student_loss(
-    student: Student, batch: list[Example], taught: Sequence[Tensor], loss: Loss
+    student: Student, batch: list[Example], taught: list[Tensor], loss: Loss
 ) -> Tensor:
     """The student's last frames for each clip come out while it hears the start of the next."""
     logits, speech = (late.roll(-DELAY, 0) for late in _forward(student, batch))
     scores = logits.log_softmax(-1).split([len(clip) for clip in taught])
-    imitation = distillation_loss(logits, speech, torch.cat(list(taught)).detach())
+    imitation = distillation_loss(logits, speech, torch.cat(taught))
     return imitation + STUDENT_CTC_WEIGHT * loss(scores, batch)
 
 

@@ -42,6 +42,8 @@ def train_neural(
     loss = PhoneLoss(lexicon.resolved(vocabulary_of(utterances)))
     seconds = sum(utterance.duration for utterance in utterances)
     schedule = Schedule(steps or max(300, round(EPOCHS * seconds / Schedule.batch_seconds)))
+    if isinstance(start, Network):  # it is near a minimum already, and large steps only shake it
+        schedule = replace(schedule, rate=2e-5, output_rate=1e-4, held_steps=1000)
     torch.manual_seed(schedule.seed)
     outputs = len(lexicon.phones) + 1
     encoder = Encoder.from_whisper(start, outputs) if isinstance(start, str) else restore(start)
