@@ -16,11 +16,12 @@ BLOCK_SECONDS = 0.01
 TONE_BLOCKS = 3  # a tone of 40 ms always fills as many, and one of 25 ms never
 PAUSE_BLOCKS = 2.5  # a pause of 30 ms parts two keys, and a lost packet of 20 ms does not
 TOLERANCE = 0.025  # of a frequency: between the 1.8% that must work and the 3% that must not
-OCTAVE_TOLERANCE = 0.008  # a pitch and its octave can pass for 2, 6 or C, as in a cock's crow
+# A pitch and its octave can pass for 2, 6 or C, as in a cock's crow. Near one, tones must be purer.
+OCTAVE, NEAR_OCTAVE, PURER = 0.008, 0.04, 10 ** (-10 / 20)
 MAX_TWIST = 10 ** (11 / 20)
 MIN_AMPLITUDE = 0.694 * 10 ** (-38 / 20)  # of each tone; 0.694 is 0 dBm0 in G.711
 MIN_PURITY = 0.9  # the two tones' share of the energy
-MAX_THIRD_TONE = 10 ** (-20 / 20)  # beside the stronger of the two
+MAX_THIRD_TONE = 10 ** (-19.5 / 20)  # beside the stronger of the two
 ECHO_BLOCKS, ECHO_AMPLITUDE = 60, 10 ** (-12 / 20)
 
 
@@ -145,7 +146,8 @@ def _tone_pair(window: np.ndarray, rate: int) -> tuple[int, int] | None:
             return None
         found.append(int(errors.argmin()))
         frequencies.append(frequency)
-    if abs(frequencies[1] / frequencies[0] - 2) < OCTAVE_TOLERANCE:
+    off_octave = abs(frequencies[1] / frequencies[0] - 2)
+    if off_octave < OCTAVE:
         return None
     waves = _waves(np.array(frequencies) / rate, len(window))
     weights = np.linalg.solve(waves.T @ waves, waves.T @ window)
@@ -155,6 +157,6 @@ def _tone_pair(window: np.ndarray, rate: int) -> tuple[int, int] | None:
     is_key = (
         weaker > max(MIN_AMPLITUDE, stronger / MAX_TWIST)
         and rest.var() < (1 - MIN_PURITY) * window.var()
-        and third < MAX_THIRD_TONE * stronger
+        and third < MAX_THIRD_TONE * stronger * (PURER if off_octave < NEAR_OCTAVE else 1)
     )
     return (found[0], found[1]) if is_key else None

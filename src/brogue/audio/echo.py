@@ -33,9 +33,9 @@ class EchoCanceller:
         self._heard = np.zeros(FITTED_FRAMES * self._frame, np.float32)
         self._gate = EchoGate(rate, self._frame, MAX_DELAY_FRAMES)
         self._path: EchoPath | None = None
-        self._removed = self._predicted = 0.0  # recent energy, by which the path is judged
+        self._removed = 0.0  # the share of the predicted echo that subtracting it has removed
         self._was_interrupted = False
-        self._fit_soon()
+        self._expect_change()
 
     def play(self, samples: np.ndarray) -> None:
         samples = np.array(samples, np.float32)
@@ -46,16 +46,13 @@ class EchoCanceller:
             raise BrogueError(
                 f"over {MAX_QUEUED_SECONDS} s of prompts are waiting: play less ahead"
             )
-        if self._unplayed > LATE_FRAMES * self._frame:
-            self._gate = (
-                EchoGate(self._rate, self._frame, MAX_DELAY_FRAMES) if self._is_idle else self._gate
-            )
-            self._gate.expect_anything()
-            self._fit_soon()
-        elif self._unplayed:
-            samples = self._catch_up(samples)
+        if self._is_idle:
+            self._gate = EchoGate(self._rate, self._frame, MAX_DELAY_FRAMES)
         if self._unplayed > LATE_FRAMES * self._frame:
             self._unplayed = 0
+            self._expect_change()
+        elif self._unplayed:
+            samples = self._catch_up(samples)
         self._queue.append(samples)
         self._queued += len(samples)
 
@@ -85,9 +82,10 @@ class EchoCanceller:
 
     @property
     def _path_holds(self) -> bool:
-        return self._removed > 0.5 * self._predicted
+        return self._removed > 0.5
 
-    def _fit_soon(self) -> None:
+    def _expect_change(self) -> None:
+        self._gate.bound.widen()
         self._fit_period = self._frames_to_fit = FIRST_FIT_FRAMES
 
     def _catch_up(self, samples: np.ndarray) -> np.ndarray:
@@ -115,8 +113,10 @@ class EchoCanceller:
         self._heard = np.concatenate([self._heard[self._frame :], heard])
         self._frames_to_fit -= 1
         if not self._frames_to_fit:
-            if path := fit_path(self._played, self._heard, self._frame, self._rate):
-                self._path, self._removed, self._predicted = path, 1.0, 1.0
+            known = self._path if self._path_holds else None
+            if path := fit_path(self._played, self._heard, self._frame, self._rate, known):
+                self._path, self._removed = path, self._removed if known else 1.0
+                self._gate.learn_path(path.delay // self._frame, path.gain)
             self._fit_period = self._frames_to_fit = min(self._fit_period * 5 // 4, LAST_FIT_FRAMES)
         cleaned = self._filtered(heard)
         cleaned = self._gate(played, heard, cleaned, self._path_holds)
@@ -134,8 +134,6 @@ class EchoCanceller:
         weight = float(predicted / (predicted + after + 1e-9)) ** 2
         if predicted > 1e-9:
             self._removed += 0.5 * weight * (float((before - after) / predicted) - self._removed)
-            self._predicted = 1.0
         if held and not self._path_holds:
-            self._gate.expect_anything()
-            self._fit_soon()
+            self._expect_change()
         return cleaned if self._path_holds else heard

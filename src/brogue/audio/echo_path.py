@@ -10,13 +10,17 @@ FITTED_FRAMES = 12
 MIN_FRAMES = 4
 MIN_CORRELATION = 7.0  # in standard deviations of chance
 MAX_LEFT = 0.4  # of the energy, in the frames that fit best
+MEMORY = 0.8  # of the evidence from earlier fits
 RIDGE = 1e-5
+TOP_HERTZ = 3400
 SILENCE = 1e-9
 
 
 class EchoPath(NamedTuple):
     delay: int  # of the first tap, in samples
     taps: np.ndarray
+    gain: float  # in energy
+    equations: np.ndarray  # that the taps solve, with their right-hand side as a last column
 
     def echo(self, played: np.ndarray, count: int) -> np.ndarray:
         """What comes back during the last `count` samples of `played`."""
@@ -24,36 +28,48 @@ class EchoPath(NamedTuple):
         return np.convolve(played[end - count - len(self.taps) + 1 : end], self.taps, "valid")
 
 
-def fit_path(played: np.ndarray, heard: np.ndarray, frame: int, rate: int) -> EchoPath | None:
-    """The path from `played` to `heard`, which end together. The first is longer by the most delay.
+def fit_path(
+    played: np.ndarray, heard: np.ndarray, frame: int, rate: int, known: EchoPath | None
+) -> EchoPath | None:
+    """The path from `played` to `heard`, or a `known` one refined. None if there is no sign of one.
 
-    Frames count in inverse proportion to their energy, so those in which the caller is silent
-    decide, however much the caller says.
+    The two end together, and the first is longer by the longest delay. A frame counts in inverse
+    proportion to what the path leaves of it, so the caller's pauses decide.
     """
     lead, tail = round(LEAD_SECONDS * rate), round(TAIL_SECONDS * rate)
-    delay = _strongest_delay(played[tail:], heard, frame)
-    if delay is None:
+    if known:
+        delay = known.delay
+    elif (strongest := _strongest_delay(played[tail:], heard, frame)) is None:
         return None
-    delay = max(0, delay - lead)
-    end = len(played) - delay
-    source = played[end - len(heard) - lead - tail + 1 : end]
+    else:
+        delay = max(0, strongest - lead)
+    source = played[: len(played) - delay][-len(heard) - lead - tail + 1 :]
     windows = sliding_window_view(source, lead + tail)[:, ::-1].reshape(-1, frame, lead + tail)
     frames = heard.reshape(-1, frame)
-    drive, level = _energies(windows[:, :, lead]), _energies(frames)
-    best = np.argsort(drive / level)[-FITTED_FRAMES:]
+    drive = _energies(windows[:, :, lead])
+    error = _energies(frames - known.echo(played, len(heard)).reshape(-1, frame) if known else frames)
+    best = np.argsort(drive / error)[-FITTED_FRAMES:]
     best = best[drive[best] > 1e-3 * drive.max()]
     if len(best) < MIN_FRAMES:
         return None
-    windows, frames, error = windows[best], frames[best], level[best]
-    for _ in range(2):  # the second fit weighs each frame by what the first left of it
-        scale = (error**-0.5)[:, None]
-        rows = (windows * scale[..., None]).reshape(-1, lead + tail)
-        gram = (rows.T @ rows).astype(np.float64)
-        gram += RIDGE * np.trace(gram) / len(gram) * np.eye(len(gram))
-        taps = np.linalg.solve(gram, rows.T @ (frames * scale).ravel()).astype(np.float32)
-        error = _energies(frames - windows @ taps)
-    explains = np.sort(error / level[best])[MIN_FRAMES - 1] < MAX_LEFT
-    return EchoPath(delay, taps) if explains else None
+    windows, frames, drive, error = windows[best], frames[best], drive[best], error[best]
+    for _ in range(1 if known else 2):
+        rows = np.dstack([windows, frames]) / np.sqrt(error)[:, None, None]
+        rows = rows.reshape(-1, lead + tail + 1)
+        equations = (rows.T @ rows)[:-1] + (MEMORY * known.equations if known else 0)
+        taps = _solved(equations)
+        error = _energies(frames - (echo := windows @ taps))
+    if not known and np.sort(error / _energies(frames))[MIN_FRAMES - 1] > MAX_LEFT:
+        return None
+    response = np.square(np.abs(np.fft.rfft(taps)))[: round(TOP_HERTZ * len(taps) / rate)]
+    gain = max(np.median(response), np.median(_energies(echo) / drive))
+    return EchoPath(delay, taps, float(gain), equations)
+
+
+def _solved(equations: np.ndarray) -> np.ndarray:
+    gram = equations[:, :-1].astype(np.float64)
+    gram += (RIDGE * np.trace(gram) / len(gram) + SILENCE) * np.eye(len(gram))
+    return np.linalg.solve(gram, equations[:, -1]).astype(np.float32)
 
 
 def _energies(frames: np.ndarray) -> np.ndarray:
