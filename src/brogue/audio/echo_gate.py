@@ -62,7 +62,9 @@ class EchoGate:
         is_audible = (np.minimum(after / ABOVE_NOISE, MARGIN * remainder * bound) > noise / 2).any()
         hidden = self._comfort_noise(np.minimum(noise, after)) if is_audible else cleaned
         self._held.append(_Held(cleaned, hidden, after))
-        self._patience -= bool(self._patience and (is_audible or len(self._held) > ONSET_FRAMES + 1))
+        self._patience -= bool(
+            self._patience and (is_audible or len(self._held) > ONSET_FRAMES + 1)
+        )
         is_in_doubt = self._patience and any(one.hidden is not one.samples for one in self._held)
         return self.release(keep=len(self._held) if is_in_doubt else ONSET_FRAMES)
 
@@ -93,7 +95,8 @@ class EchoGate:
             self._caller_level = max(total, 0.98 * self._caller_level * self.hears_caller)
             return True
         return self.hears_caller and bool(
-            total > CALLER_RANGE * self._caller_level or (energies > remainder * bound + noise).any()
+            total > CALLER_RANGE * self._caller_level
+            or (energies > remainder * bound + noise).any()
         )
 
     def _track_noise(self, energies: np.ndarray) -> np.ndarray:

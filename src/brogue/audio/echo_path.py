@@ -47,7 +47,9 @@ def fit_path(
     windows = sliding_window_view(source, lead + tail)[:, ::-1].reshape(-1, frame, lead + tail)
     frames = heard.reshape(-1, frame)
     drive = _energies(windows[:, :, lead])
-    error = _energies(frames - known.echo(played, len(heard)).reshape(-1, frame) if known else frames)
+    error = _energies(
+        frames - known.echo(played, len(heard)).reshape(-1, frame) if known else frames
+    )
     best = np.argsort(drive / error)[-FITTED_FRAMES:]
     best = best[drive[best] > 1e-3 * drive.max()]
     if len(best) < MIN_FRAMES:
