@@ -10,6 +10,7 @@ from brogue.server.card_screen import CardScreen
 from tests.server.clients import (
     PHRASE,
     RESET,
+    SAMPLES,
     SPEECH,
     VALUE,
     answer,
@@ -64,6 +65,7 @@ def test_card_numbers_keys_and_sensitive_grammars_are_never_kept(start_server, t
     for grammar, audio in [
         ("digits", 2 * SPEECH),
         ("boolean", 2 * SPEECH),
+        ("digits", SPEECH + (SAMPLES // 30).tobytes()),  # as if someone across the room went on
         ("boolean", tones(CARD)),
         ("card", SPEECH),
         ("digits+pin", SPEECH),

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from brogue import Recognizer, Result
 from brogue.language.cards import LONGEST, SHORTEST, passes_luhn
@@ -11,6 +12,8 @@ from brogue.server.compiler import System
 
 MIN_DIGITS = SHORTEST - 1  # one may be missed
 MAX_HELD = 24  # turns
+LEVEL_TENTHS = 4  # of a second, on either side of a sound, over which its level is taken
+MAX_GAIN = 30
 
 
 class DigitListener:
@@ -21,12 +24,23 @@ class DigitListener:
 
     def digits(self, samples: np.ndarray, result: Result) -> tuple[str, bool]:
         """As many as the turn may hold, and whether any were keyed."""
-        again = self._recognizer.hear([samples]).result
+        again = self._recognizer.hear([_levelled(samples, self._recognizer.sample_rate)]).result
         if keyed := [one.heard for one in (result, again) if one.mode == "dtmf"]:
             return max(("".join(filter(str.isdigit, keys)) for keys in keyed), key=len), True
         return max(
             (ENGLISH.digits_of(one.heard.split()) for one in (again, result)), key=len
         ), False
+
+
+def _levelled(samples: np.ndarray, rate: int) -> np.ndarray:
+    """Recognition passes over a voice far quieter than the caller's, but the file would hold it."""
+    if not len(samples):
+        return samples
+    starts = np.arange(0, len(samples), rate // 10)
+    peaks = np.pad(np.maximum.reduceat(np.abs(samples), starts), LEVEL_TENTHS)
+    nearby = sliding_window_view(peaks, 2 * LEVEL_TENTHS + 1).max(axis=1)
+    gains = np.clip(nearby.max() / 3 / np.maximum(nearby, 1e-9), 1, MAX_GAIN)
+    return (samples * np.interp(np.arange(len(samples)), starts, gains)).astype(np.float32)
 
 
 @dataclass

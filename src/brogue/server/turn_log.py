@@ -135,6 +135,7 @@ class CallerLog:
             is_private = is_keyed or turn.question.is_sensitive
             self._write(self._screen.feed(turn, digits, turn.question.entries, is_private))
         except Exception:
+            self._has_gap = True
             log.exception("A turn could not be kept")
         finally:
             self._log.room.release()
