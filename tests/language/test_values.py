@@ -74,10 +74,11 @@ def test_any_time(time):
         side = f"past {count(hour)}" if minute <= 30 else f"to {count(hour % 12 + 1)}"
         ways += [f"{span} {side}" for span in spans]
     half = "a" if time.hour < 12 else "p"
+    part = "morning" if half == "a" else "afternoon" if time.hour < 17 else "evening"
     periods = {
         "": "?",
         f"{half} m": half,
-        f"in the {('morning', 'afternoon', 'evening')[(time.hour >= 12) + (time.hour >= 17)]}": half,
+        f"in the {part}": half,
     }
     for said in ways:
         for period, mark in periods.items():
