@@ -29,7 +29,7 @@ OTHER_SPELLINGS = {"o": "oh", "naught": "nought"}
 
 # Costs keep rare words from taking the place of plain digits that sound like them.
 RARE_COST = 1.5
-RESPELLED_COST = 10.0  # of a word that is there to be typed, and sounds just like another
+RESPELLED_COST = 50.0  # beyond any beam: the word is for typed text, and sounds just like another
 SKIP_COST = 100.0
 
 
