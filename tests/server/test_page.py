@@ -1,14 +1,19 @@
 """The page, in headless Chromium."""
 
 import shutil
+from contextlib import ExitStack
 from itertools import pairwise
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from brogue.server.access import Access
+from tests.fixtures.calls import call, digits, quiet, said
 from tests.fixtures.recordings import encoded
-from tests.server.clients import PATIENCE, PHRASE, RATE, SAMPLES, SPEECH, VALUE, WAV
+from tests.server.clients import GRAMMAR, PATIENCE, PHRASE, RATE, SAMPLES, SPEECH, VALUE, WAV
+from tests.server.conftest import running
+from tests.server.proxy import CAN_PROXY, tls_proxy
 
 CHROMIUM = shutil.which("chromium")
 INKED_PIXELS = """canvas => canvas.getContext("2d")
@@ -18,19 +23,29 @@ DROP = """([name, bytes]) => {
     dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
     document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}));
 }"""
+WATCH_MICROPHONES = """
+    window.tracks = [];
+    const open = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
+    navigator.mediaDevices.getUserMedia = async (wanted) => {
+        const stream = await open(wanted);
+        tracks.push(...stream.getTracks());
+        return stream;
+    };"""
+DEPARTMENTS = """#ABNF 1.0; language en; root $r; tag-format <semantics/1.0>;
+$r = technical support {out.team = "<i>support</i>"; out.floor = 2;} | billing;"""
 
 pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="needs `chromium` on PATH")
+needs_proxy = pytest.mark.skipif(not CAN_PROXY, reason="needs `nginx` and `openssl`")
 expect.set_options(timeout=1000 * PATIENCE)
 
 
 @pytest.fixture(scope="module")
 def browser(tmp_path_factory):
-    """Its microphone says the sample once."""
+    """Its microphone says the sample once, each time that it is opened."""
     voice = tmp_path_factory.mktemp("microphone") / "voice.wav"
-    voice.write_bytes(encoded(np.pad(SAMPLES, 2 * RATE), RATE))
+    voice.write_bytes(encoded(np.pad(SAMPLES, RATE), RATE))
     flags = [
         "--use-fake-device-for-media-stream",
-        "--use-fake-ui-for-media-stream",
         f"--use-file-for-fake-audio-capture={voice}%noloop",
         "--disable-gpu",
     ]
@@ -38,34 +53,60 @@ def browser(tmp_path_factory):
         yield playwright.chromium.launch(executable_path=CHROMIUM, args=flags)
 
 
+@pytest.fixture(scope="module")
+def context(browser):
+    with browser.new_context(ignore_https_errors=True) as context:
+        context.add_init_script(f"if (navigator.mediaDevices) {{ {WATCH_MICROPHONES} }}")
+        yield context
+
+
 @pytest.fixture
-def page(browser):
-    """A tab that must end with no script error, and never ask another server for anything."""
+def page(context):
+    """A tab that must end with no script error, and never ask another host for anything."""
     errors, addresses = [], []
-    with browser.new_page() as page:
+    context.grant_permissions(["microphone"])
+    with context.new_page() as page:
         page.on("pageerror", lambda error: errors.append(error))
         page.on("request", lambda request: addresses.append(request.url))
         yield page
         assert not errors
-        assert all(address.startswith(page.url) for address in addresses)
+        assert all(address.partition("://")[2].startswith("127.0.0.1:") for address in addresses)
 
 
-def visit(page, server: str) -> None:
-    page.goto(f"http://{server}/")
+def visit(page, address):
+    page.goto(address if "://" in address else f"http://{address}/")
     expect(page.locator("#controls")).to_be_visible()
 
 
-def pick(page, grammar: str) -> None:
+def pick(page, grammar):
     page.locator("#grammars").get_by_text(grammar, exact=True).click()
+
+
+def press(page, button):
+    page.get_by_role("button", name=button).click()
+
+
+def choose(page, name, content):
+    file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+    page.locator("#file").set_input_files(file)
+
+
+def shows(page, headline, detail=""):
+    expect(page.locator("#value")).to_have_text(headline)
+    expect(page.locator("#detail")).to_contain_text(detail)
+
+
+def microphones(page):
+    return page.evaluate("tracks.map(track => track.readyState)")
 
 
 def test_words_appear_over_their_sound_with_their_confidence(page, server, recognizer):
     visit(page, server)
-    page.get_by_text("Try the sample").click()
-    expect(page.locator("#value")).to_have_text(VALUE)
+    press(page, "Try the sample")
+    shows(page, VALUE)
+    expect(page.locator("#facts dd")).to_have_text([GRAMMAR, "sample.wav"])
     words = recognizer.recognize(WAV).words
     expect(page.locator("#words b")).to_have_text([word.text for word in words])
-    assert page.locator("#wave").evaluate(INKED_PIXELS) > 0
     wave = page.locator("#wave").bounding_box()
     for word, box in zip(words, page.locator("#words li").all(), strict=True):
         share = (box.bounding_box()["x"] - wave["x"]) / wave["width"]
@@ -74,45 +115,168 @@ def test_words_appear_over_their_sound_with_their_confidence(page, server, recog
         assert shown == pytest.approx(100 * word.confidence, abs=1.01)
 
 
-def test_no_label_touches_the_next_on_a_narrow_screen(page, server):
-    page.set_viewport_size({"width": 320, "height": 700})
+def test_the_waveform_is_of_whatever_the_server_heard(page, server):
     visit(page, server)
-    page.get_by_text("Try the sample").click()
-    expect(page.locator("#value")).to_have_text(VALUE)
+    recordings = {
+        "gsm.wav": encoded(SAMPLES, RATE, subtype="GSM610"),
+        "right.wav": encoded(np.stack([0 * SAMPLES, SAMPLES], axis=1), RATE),
+        "call.sln": SPEECH,
+    }
+    for name, content in recordings.items():
+        choose(page, name, content)
+        expect(page.locator("#facts")).to_contain_text(name)
+        assert page.locator("#wave").evaluate(INKED_PIXELS) > 0
+
+
+def test_on_a_phone_the_value_is_in_view_and_on_one_line(page, server):
+    page.set_viewport_size({"width": 320, "height": 568})
+    visit(page, server)
+    pick(page, "digits")
+    choose(page, "long.wav", encoded(call(digits("4159267380415926"), quiet(0.3)), RATE))
+    shows(page, "4159267380415926")
+    expect(page.locator("#value")).to_be_in_viewport(ratio=1)
+    size = page.locator("#value").evaluate("value => parseFloat(getComputedStyle(value).fontSize)")
+    assert page.locator("#value").bounding_box()["height"] < 2 * size
     labels = [label.bounding_box() for label in page.locator("#words b").all()]
     assert all(one["x"] + one["width"] < other["x"] for one, other in pairwise(labels))
     assert page.evaluate("document.documentElement.scrollWidth") == 320
 
 
-def test_the_chosen_grammar_judges_a_dropped_or_chosen_file(page, server):
+def test_a_refusal_says_why_what_was_heard_and_under_which_grammar(page, server):
     visit(page, server)
     pick(page, "digits")
-    page.get_by_label("Length").fill("9")
-    page.evaluate(DROP, ["call.wav", list(WAV)])
-    expect(page.locator("#status")).to_have_text("nomatch")
+    page.get_by_label("Length").fill("6")
+    page.evaluate(DROP, ["call.wav", list(encoded(call(digits("415"), quiet(0.3)), RATE))])
+    shows(page, "Too short")
+    expect(page.locator("#facts dd")).to_have_text(["four one five", "digits?length=6", "call.wav"])
+
+
+def test_each_builtin_is_offered_with_its_own_parameters(page, server):
+    visit(page, server)
+    page.get_by_label("Length").evaluate("field => field.value = 4")
+    asked = {"date": "date", "time": "time", "currency": "currency", "spelling": "spelling"}
+    for name, grammar in (asked | {"postcode": "postcode?country=us"}).items():
+        pick(page, name)
+        choose(page, "quiet.wav", encoded(quiet(0.5), RATE))
+        expect(page.locator("#facts dd")).to_have_text([grammar, "quiet.wav"])
+        shows(page, "Nobody spoke")
+
+
+def test_a_grammar_file_gives_its_slots_and_can_be_joined_by_phrases(page, start_server, tmp_path):
+    (tmp_path / "departments.abnf").write_text(DEPARTMENTS)
+    visit(page, start_server(grammars=tmp_path))
+    pick(page, "departments")
+    page.get_by_label("or my own phrases").check()
+    page.get_by_label("Phrases, one to a line").fill(f"agent\n\n{PHRASE}")
+    choose(page, "team.wav", encoded(said("technical-support"), RATE))
+    expect(page.locator("#slots :is(dt, dd)")).to_have_text(
+        ["team", "<i>support</i>", "floor", "2"]
+    )
+    expect(page.locator("#facts dd")).to_have_text(["departments", "team.wav"])
+    press(page, "Try the sample")
+    shows(page, PHRASE)
+    expect(page.locator("#facts dd")).to_have_text(["your phrases", "sample.wav"])
+
+
+def test_typing_a_phrase_warns_of_guessed_sounds_and_of_markup(page, server):
+    visit(page, server)
     pick(page, "phrases")
-    page.get_by_label("Phrases, one to a line").fill(f"billing\n\n{PHRASE}")
-    headerless = {"name": "call.sln", "mimeType": "audio/L16", "buffer": SPEECH}
-    page.locator("#file").set_input_files(headerless)
-    expect(page.locator("#value")).to_have_text(PHRASE)
+    page.get_by_label("Phrases, one to a line").fill("zorblatt\n<b>sales</b>\nbilling")
+    guessed, markup = page.locator("#notes li").nth(0), page.locator("#notes li").nth(1)
+    expect(guessed).to_contain_text("“zorblatt”, so the sound was guessed")
+    expect(markup).to_contain_text("“<b>sales</b>” is said as “b sales b”. Markup is read")
+    page.get_by_label("Phrases, one to a line").fill("billing")
+    expect(page.locator("#notes li")).to_have_count(0)
 
 
 def test_a_users_text_stays_text(page, server):
     visit(page, server)
     page.evaluate(DROP, ["<b id=bold>notes.txt", list(b"not audio")])
-    expect(page.locator("#detail")).to_contain_text("<b id=bold>notes.txt: it is not audio")
+    shows(page, "That file cannot be used", "<b id=bold>notes.txt: it is not audio")
     expect(page.locator("#bold")).to_have_count(0)
 
 
-def test_the_key_unlocks_it_and_the_microphone_is_heard(page, start_server):
-    page.goto(f"http://{start_server(api_key='a&b c')}/")
-    page.get_by_label("API key").fill("wrong")
-    page.get_by_text("Unlock").click()
-    expect(page.locator("#detail")).to_contain_text("not this server")
-    page.get_by_label("API key").fill("a&b c")
-    page.get_by_text("Unlock").click()
-    page.get_by_role("button", name="Speak").click()
-    expect(page.locator("[data-state=listening] #value")).to_contain_text("two")
-    expect(page.locator("#value")).to_have_text(VALUE)
-    expect(page.locator("#words li")).not_to_have_count(0)
-    expect(page.locator("#speak")).to_have_text("Speak")
+def test_it_asks_which_of_two_parties_to_hear(page, server):
+    agent = np.resize(digits("738"), len(SAMPLES))
+    visit(page, server)
+    choose(page, "both.wav", encoded(np.stack([agent, SAMPLES / 2**15], axis=1), RATE))
+    page.get_by_label("Channel").fill("2")
+    press(page, "Try again")
+    shows(page, VALUE)
+
+
+def test_the_key_may_be_pasted_loosely_and_entered_again(page, start_server, monkeypatch):
+    def unlock(key):
+        page.get_by_label("API key").fill(key)
+        press(page, "Unlock")
+
+    page.goto(f"http://{start_server(api_key='a&b é')}/")
+    unlock("wrong ☎")
+    shows(page, "The server needs its key")
+    unlock(" a&b é ")
+    pick(page, "boolean")
+    check = Access.check_key
+    monkeypatch.setattr(Access, "check_key", lambda _, key: check(Access("changed"), key))
+    press(page, "Speak")
+    shows(page, "The server needs its key")
+    assert microphones(page) == ["ended"]
+    unlock("changed")
+    expect(page.get_by_label("boolean")).to_be_checked()
+    press(page, "Speak")
+    press(page, "Stop")
+    expect(page.locator("#facts dd").last).to_have_text("the microphone")
+
+
+def test_a_denied_microphone_is_explained(page, server, context):
+    context.clear_permissions()
+    context.grant_permissions([])
+    visit(page, server)
+    press(page, "Speak")
+    shows(page, "The microphone is blocked", "Allow it")
+
+
+def test_a_stopped_server_is_explained_and_the_microphone_goes_off(page, recognizer):
+    with running(recognizer) as server:
+        visit(page, server)
+        press(page, "Speak")
+        expect(page.locator("#status")).to_have_text("listening")
+    expect(page.locator("#speak")).to_be_enabled()
+    for button in ["Speak", "Try the sample"]:
+        page.locator("#value").evaluate("value => value.textContent = ''")
+        press(page, button)
+        shows(page, "The server cannot be reached", "brogue serve")
+    assert microphones(page) == ["ended", "ended"]
+
+
+@needs_proxy
+def test_the_microphone_is_heard_behind_tls_and_a_late_stop_erases_nothing(page, server, tmp_path):
+    with tls_proxy(server, tmp_path) as proxy:
+        visit(page, f"{proxy}/brogue/")
+        press(page, "Speak")
+        expect(page.locator("[data-state=listening] #value")).to_contain_text("two")
+        stop = page.locator("#stop").bounding_box()
+        shows(page, VALUE)
+        page.mouse.click(stop["x"] + 5, stop["y"] + 5)
+        assert page.locator("#value").inner_text() == VALUE
+        assert page.locator("#wave").evaluate(INKED_PIXELS) > 0
+        assert microphones(page) == ["ended"]
+
+
+@needs_proxy
+def test_each_fault_of_a_proxy_is_explained(page, recognizer, tmp_path):
+    with ExitStack() as serving:
+        server = serving.enter_context(running(recognizer))
+        with tls_proxy(server, tmp_path) as proxy:
+            visit(page, f"{proxy}/no-upgrade/")
+            press(page, "Speak")
+            shows(page, "The server did not take the call", "WebSockets")
+            visit(page, f"{proxy}/no-host/")
+            press(page, "Try the sample")
+            shows(page, "The server does not know this address", f"--allow-origin {proxy}")
+            visit(page, f"{proxy}/brogue/")
+            choose(page, "long.sln", bytes(2**21))
+            shows(page, "The file is too large for the proxy")
+            serving.close()
+            press(page, "Speak")
+            shows(page, "The server did not answer", "(502)")
+            assert microphones(page) == ["ended"]

@@ -1,10 +1,10 @@
 // A recording's loudness over time, on a canvas with a time axis.
 
-const PEAKS_PER_SECOND = 100;
+const PEAKS_PER_SECOND = 100; // as the server gives them
 const BAR_PITCH = 4; // pixels
 const BAR_WIDTH = 2;
 const AXIS_HEIGHT = 24;
-const LEAST_TICK_GAP = 60;
+const MIN_TICK_GAP = 60;
 const TICK_SECONDS = [0.5, 1, 2, 5, 10, 30, 60, 300];
 const QUIETEST_PEAK = 0.05; // so that a silent room is not drawn at full height
 
@@ -24,8 +24,7 @@ export class Waveform {
   }
 
   clear() {
-    this.#peaks = [];
-    this.#heard = 0;
+    this.replace([]);
     this.show(0);
   }
 
@@ -35,6 +34,11 @@ export class Waveform {
       this.#peaks[at] = Math.max(this.#peaks[at] ?? 0, Math.abs(sample));
     });
     this.#heard += samples.length / sampleRate;
+  }
+
+  replace(peaks) {
+    this.#peaks = peaks;
+    this.#heard = peaks.length / PEAKS_PER_SECOND;
   }
 
   /** Draw with this many seconds across the canvas. */
@@ -71,8 +75,8 @@ export class Waveform {
 
   #drawAxis(pen, width, height) {
     const scale = width / this.#span;
-    const step = TICK_SECONDS.find((seconds) => seconds * scale >= LEAST_TICK_GAP) ?? this.#span;
-    for (let time = 0; time * scale < width - LEAST_TICK_GAP / 2; time += step) {
+    const step = TICK_SECONDS.find((seconds) => seconds * scale >= MIN_TICK_GAP) ?? this.#span;
+    for (let time = 0; time * scale < width - MIN_TICK_GAP / 2; time += step) {
       pen.textAlign = time ? "center" : "left";
       pen.fillText(`${time} s`, time * scale, height - 4);
     }
