@@ -52,7 +52,6 @@ class Question:
 
     def _shared(self, source: GrammarSource) -> GrammarSource:
         """Files and lists can change, and a user's model would be kept for ever."""
-        is_builtin = isinstance(source, str) and ENGLISH.is_builtin(source)
-        return (
-            _compiled_once(source, self.model) if is_builtin and self.model in BUNDLED else source
-        )
+        if isinstance(source, str) and ENGLISH.is_builtin(source) and self.model in BUNDLED:
+            return _compiled_once(source, str(self.model))
+        return source
