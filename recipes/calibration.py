@@ -26,7 +26,7 @@ from recipes import faults
 from recipes.corpora import Corpora, is_digits, read_corpora
 from recipes.tasks import Call, Tasks
 
-LINE = Telephone(signal_to_noise_db=(5, 40), child_share=0)
+LINE = Telephone(signal_to_noise_db=(5, 40), child_share=0, lossy_share=0)
 CLEAN_SHARE = 0.3
 STRING_TAKES = 5  # real strings are few, so each is heard over several lines
 SENTENCES = 160
@@ -36,7 +36,7 @@ USUAL_CALLS = 100
 OUT_OF_GRAMMAR_SHARE = 0.4  # for each answer
 # Real callers are misheard more often than these speakers, and a wrong value does more harm than
 # asking again. So each wrong one counts as several.
-WRONG_WEIGHTS = {"lost packets": 20.0, "clipped start": 10.0}
+WRONG_WEIGHTS = {"lost packets": 40.0, "clipped start": 10.0}
 USUAL_WRONG_WEIGHT = 3.0
 
 

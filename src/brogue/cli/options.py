@@ -13,7 +13,7 @@ from brogue.recognition.recognizer import DEFAULT_THRESHOLD, Recognizer
 Corpora = Annotated[
     list[Path],
     Argument(
-        metavar="MANIFEST...",
+        metavar="MANIFEST",
         help="JSON Lines, CSV or TSV; a Kaldi data folder; or a folder of audio with .txt files.",
     ),
 ]

@@ -22,7 +22,7 @@ BATCHES_A_CORE = 16  # at least, so that the workers end together
 
 
 def recognize(
-    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="`-` is standard input.")],
+    files: Annotated[list[str], typer.Argument(metavar="FILE", help="`-` is standard input.")],
     model: options.ModelName = "default",
     grammar: options.Grammars = None,
     lm: options.NGram = None,

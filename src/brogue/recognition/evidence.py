@@ -38,9 +38,7 @@ def evidence_for(
         [len(lexicon.pronunciations(w)[0].phones) for w in words if w not in GARBAGE_WORDS]
     )
     entropy = min(max(entropies[answer].sum(), 0) / phones.sum(), MAX_ENTROPY)
-    worst = max((word_ratios / np.sqrt(phones / 3)).max(), ratios[~spoken].max(initial=0))
     near_misses = [best.path.cost - one.path.cost for one in others if not one.interpretation]
-    near_miss = np.log1p(max([0.0, *near_misses]))
     garbage_seconds = max(aside_cost, 0) / GARBAGE_COST / FRAMES_PER_SECOND
 
     starts, ends = (column[spoken][answer] * model.scorer.stride for column in segments[1:3])
@@ -53,23 +51,18 @@ def evidence_for(
         worst_gap=np.log1p((ratios / np.sqrt(frames))[~spoken].max(initial=0)),
         brevity=1 / len(word_ratios),
         per_phone=total / phones.sum(),
-        worst_choice=np.log1p(worst) * entropy,
-        near_miss=near_miss,
-        near_miss_choice=near_miss * entropy,
+        near_miss=np.log1p(max([0.0, *near_misses])) * entropy,
         entropy=entropy,
-        few_phones=1 / np.sqrt(phones.sum()),
         garbage_share=garbage_seconds / (garbage_seconds + 0.06 * phones.sum()),
         quiet_word=max(talker.level - peaks.min() - USUAL_SPREAD_DB, 0) / 10 * entropy,
-        dropout=dropout(talker.levels, talker.level, starts[0], ends[-1]) * entropy,
-        clipped_start=clipped_start(talker.levels, talker.level) * entropy,
+        dropout=dropout(talker.levels, talker.level, starts, ends) * entropy,
+        clipped_start=clipped_start(talker.levels, talker.level, starts[0]) * entropy,
     )
 
 
 def if_undisputed(evidence: Evidence) -> Evidence:
     """What is left with no competitor and a clean line: whether these words were said at all."""
-    return evidence._replace(
-        odds=MAX_ODDS, near_miss=0, near_miss_choice=0, quiet_word=0, dropout=0, clipped_start=0
-    )
+    return evidence._replace(odds=MAX_ODDS, near_miss=0, quiet_word=0, dropout=0, clipped_start=0)
 
 
 def _odds(posterior: float) -> float:

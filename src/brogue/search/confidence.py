@@ -24,11 +24,8 @@ class Evidence(NamedTuple):
     worst_gap: float = 0.0  # of a stretch passed off as silence
     brevity: float = 0.0  # one over the words
     per_phone: float = 0.0
-    worst_choice: float = 0.0  # the worst word or gap, in so far as the grammar left a choice
     near_miss: float = 0.0  # by how much a string that the grammar refuses fits better
-    near_miss_choice: float = 0.0
     entropy: float = 0.0  # of the grammar, for each phone: how freely it can imitate speech
-    few_phones: float = 0.0
     garbage_share: float = 0.0  # of the speech, in a lead-in or tail of unknown words
     quiet_word: float = 0.0  # how far the faintest word lies below the caller's level
     dropout: float = 0.0
@@ -37,10 +34,10 @@ class Evidence(NamedTuple):
 
 # For each piece of evidence: 1 if more of it means more doubt, -1 if less, 0 if either.
 DOUBTS = Evidence(*np.ones(len(Evidence._fields)))._replace(
-    constant=0, odds=-1, brevity=0, entropy=0, few_phones=0
+    constant=0, odds=-1, brevity=0, entropy=0
 )
 # Before any fitting, the posterior counts as it is, and damage and unknown words cast doubt.
-PRIOR_WEIGHTS = Evidence(0, 1, garbage_share=-12)
+PRIOR_WEIGHTS = Evidence(0, 1, garbage_share=-12, quiet_word=-2, dropout=-5)
 
 
 @storable("Calibration")

@@ -11,14 +11,20 @@ CLOSERS = "please, thanks, thank you, i think, that's it"
 LEAD_INS = """that would be, it would be, that'll be, it should be, i think it's, let me see,
     you can reach me on, you can reach me at, you can call me on, you can call me at, call me on,
     call me at, i was born on, i'd like to pay, i want to pay, it's spelled"""
-SUBJECTS = """account number, phone number, mobile number, card number, reference number, code, pin,
-    date of birth, birthday, date, amount, post code, zip code, name, last name"""
+# What other lead-ins are mostly made of. None sounds like a digit or a letter.
+COMMON_WORDS = """my, the, our, this, that, it, i'm, i'll, can, could, will, would, should, was, just,
+    please, think, believe, going, gonna, like, want, need, have, got, me, call, calling, reach, ring,
+    text, back, send, pay, born, from, about, best, number, account, phone, mobile, cell, home, work,
+    card, order, reference, policy, customer, member, code, pin, post, zip, date, birth, birthday,
+    amount, total, name, last, ending, hello, well, right, and, of, with, is"""
+WORD_COST = 1.5  # of each of those after the first
 # Unknown words often end in one of these, which would otherwise be heard as "one" or "eight".
-LINKS = "on, at, is, it's, be"
+LINKS = "on, at, in, it's, be"
 # "Send it to four one five" may be either number, so neither is sure.
 AMBIGUOUS_LINKS = "to, for"
-# A caller who says one of these amid an answer is correcting it. Each has its cost.
-CORRECTIONS = dict.fromkeys("no sorry wait actually mean oops wrong".split(), 0.0)
+# A caller who says one of these amid an answer is correcting it. A model that is used to digits
+# hears "no" as "oh" and "wait" as "eight", so these are favoured.
+CORRECTIONS = dict.fromkeys("no sorry wait actually mean oops wrong".split(), -1.0)
 
 
 def fillers(*phrases: str, cost: float = FILLER_COST) -> list[Phrase]:
@@ -32,11 +38,12 @@ def with_fillers(answer: Expansion, openers: str = OPENERS, asides: bool = True)
     if not asides:
         return series(before, answer, optional(choice(fillers(CLOSERS))))
     link = choice([*fillers(LINKS, cost=0), *fillers(AMBIGUOUS_LINKS, cost=0.2)])
-    subject = series(*(choice(fillers(part, cost=0)) for part in (SUBJECTS, "is")))
+    common = choice(fillers(COMMON_WORDS, cost=WORD_COST))
+    unknown = choice(fillers(ASIDE))
+    loose = choice([unknown, series(Phrase(cost=FILLER_COST - WORD_COST), common, common)])
     lead_in = [
         *fillers(LEAD_INS),
-        series(choice(fillers("my, the")), subject),
-        series(*fillers(ASIDE), optional(link)),
+        series(loose, Repeat(choice([common, unknown]), 0, None), optional(link)),
     ]
     tail = choice(fillers(CLOSERS, ASIDE))
     return series(before, optional(choice(lead_in)), answer, optional(tail))
