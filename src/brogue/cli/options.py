@@ -26,14 +26,6 @@ Grammars = Annotated[
         show_default="digits",
     ),
 ]
-GrammarName = Annotated[
-    str | None,
-    Option(
-        "--grammar",
-        help="A builtin such as `digits?length=10`, or a grammar file.",
-        show_default="digits",
-    ),
-]
 NGram = Annotated[Path | None, Option("--lm", help="An ARPA n-gram, in place of a grammar.")]
 Threshold = Annotated[
     float, Option("--threshold", help="Refuse answers less sure than this. 0 refuses none.")

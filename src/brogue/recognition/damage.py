@@ -22,6 +22,8 @@ def dropout(levels: np.ndarray, speech_level: float, starts: np.ndarray, ends: n
     is_hole = (after - first >= MIN_DROPOUT) & (after - first <= MAX_DROPOUT)
     is_hole &= (first >= 2) & (after > starts[0] - MAX_DROPOUT // 2)
     is_hole &= (after <= len(levels) - 2) & (first < ends[-1] + MAX_DROPOUT // 2)
+    if not is_hole.any():
+        return 0.0
     first, after = first[is_hole], after[is_hole]
     edges = levels[np.array([first - 2, after + 1])]
     sheer = np.interp(edges.min(axis=0) - levels[(first + after) // 2], STEP_DB, (0, 1))

@@ -14,6 +14,7 @@ from brogue.search.graph import Graph
 Grammars = Mapping[str | None, CompiledGrammar]  # a lone grammar has no name
 
 N_BEST = 8
+WIDE_BEAM, NEAR_MISS_BEAM = 30, 0.6  # times the model's. A word loop has no dead ends to lose in.
 MAX_KEPT_SCORES = 1 << 22  # for later searches. A longer recording does without them.
 GARBAGE_COST = 0.6  # for each 10 ms frame of features, beyond the cost of the best state
 
@@ -42,12 +43,13 @@ class Decoder:
     @cached_property
     def paths(self) -> dict[str | None, list[Path]]:
         """Each grammar's best distinct strings, once the last scores are in."""
-        paths = {name: search.finish(N_BEST) for name, search in self._searches.items()}
-        if self._kept and not any(paths.values()):
-            # Every path that could have ended fell out of the beam.
+        return {name: search.finish(N_BEST) for name, search in self._searches.items()}
+
+    def force_ending(self) -> None:
+        """Search again with a wide beam, if every path that could have ended fell out of it."""
+        if self._kept and not any(self.paths.values()):
             for name, graph in self._graphs.items():
-                paths[name] = self._search_again(self._start(graph, widening=30))
-        return paths
+                self.paths[name] = self._search_again(self._start(graph, WIDE_BEAM))
 
     def near_misses(self, graph: Graph, fillers: list[tuple[int, int, float]]) -> list[Path]:
         """The best strings of a word loop, whose garbage may only stand in for these fillers.
@@ -60,7 +62,7 @@ class Decoder:
         garbage_costs = np.full(self.frames, np.inf, np.float32)
         for start, end, cost in fillers:
             garbage_costs[start:end] = usual[start:end] * cost / usual[start:end].sum()
-        return self._search_again(self._start(graph), garbage_costs)
+        return self._search_again(self._start(graph, NEAR_MISS_BEAM), garbage_costs)
 
     def best_so_far(self) -> tuple[str, ...]:
         """The likeliest words, whether or not a grammar could end there."""
@@ -75,6 +77,7 @@ class Decoder:
     @property
     def score(self) -> float:
         """Of the best path, comparable between models that share a front end."""
+        self.force_ending()
         costs = [paths[0].cost for paths in self.paths.values() if paths]
         return self._started[0].ceiling - min(costs) if costs else -np.inf
 
@@ -82,9 +85,10 @@ class Decoder:
     def arcs(self) -> int:
         return sum(search.arcs_visited for search in self._started)
 
-    def _start(self, graph: Graph, widening: float = 1) -> Search:
+    def _start(self, graph: Graph, beam_scale: float = 1) -> Search:
         options = self.model.decoder_options
-        options = replace(options, beam=widening * options.beam)
+        if beam_scale != 1:
+            options = replace(options, beam=beam_scale * options.beam)
         self._started.append(Search(graph, self.model.durations, options))
         return self._started[-1]
 

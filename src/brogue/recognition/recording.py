@@ -26,7 +26,7 @@ class Recording:
     ) -> None:
         self.length = 0  # in samples
         self._front_end, self._begin_pass = front_end, begin_pass
-        self._checkpoint = checkpoint
+        self._rate, self._checkpoint = front_end.sample_rate, checkpoint
         self._blocks = [np.empty(0, np.float32)]
         self._held = 0
         self._tones: list[tuple[float, float]] = []
@@ -34,7 +34,7 @@ class Recording:
 
     @property
     def seconds(self) -> float:
-        return self.length / self._front_end.sample_rate
+        return self.length / self._rate
 
     @property
     def is_held(self) -> bool:
@@ -52,11 +52,12 @@ class Recording:
         """The last stretch takes what is left over, so under two stretches stay in one piece."""
         self._blocks.append(samples)
         self.length, self._held = self.length + len(samples), self._held + len(samples)
-        size = STRETCH_SECONDS * self._front_end.sample_rate
+        size = STRETCH_SECONDS * self._rate
         while self._held >= 2 * size:
             window, hop = frame_sizes(self._front_end)
             self._pass = self._pass or self._begin_pass()
-            self._hear(self._pass, self.samples[: size + window - hop], size)
+            stretch = self._without_tones(self.samples[: size + window - hop])
+            self._hear(self._pass, without_own_echo(stretch, self._rate), size)
             self._blocks, self._held = [self.samples[size:]], self._held - size
 
     def mute(self, start: float, end: float) -> None:
@@ -67,20 +68,33 @@ class Recording:
         window, _ = frame_sizes(self._front_end)
         if self.is_held and not (self._held >= window and self.samples.any()):
             return Recognition(Result("noinput", reason="no_speech"), self.seconds, 0)
-        final = self._pass or self._begin_pass()
-        self._hear(final, self.samples, None)
+        samples = self._without_tones(self.samples)
+        if self._pass:
+            return self._finish(self._pass, without_own_echo(samples, self._rate), threshold)
+        first = self._finish(self._begin_pass(), samples, threshold)
+        # An echo repeats words, so one word alone has none that matters.
+        if (
+            " " in first.result.heard
+            and (voice := without_own_echo(samples, self._rate)) is not samples
+        ):
+            return self._finish(self._begin_pass(), voice, threshold)
+        return first
+
+    def _finish(self, final: Pass, samples: np.ndarray, threshold: float) -> Recognition:
+        self._hear(final, samples, None)
         return Recognition(final.result(threshold, self.seconds), self.seconds, final.arcs)
 
-    def _hear(self, final: Pass, samples: np.ndarray, size: int | None) -> None:
-        """Samples past `size` only fill the last frames' windows. With no size, none follow."""
-        rate = self._front_end.sample_rate
+    def _without_tones(self, samples: np.ndarray) -> np.ndarray:
+        """For samples that start where those held do."""
         first = self.length - self._held
         samples = samples.copy() if self._tones else samples
         for span in self._tones:
-            samples[slice(*(max(round(time * rate) - first, 0) for time in span))] = 0
-        samples = without_own_echo(samples, rate)
-        levels = frame_levels(samples[:size], rate)
-        final.listen(levels)
+            samples[slice(*(max(round(time * self._rate) - first, 0) for time in span))] = 0
+        return samples
+
+    def _hear(self, final: Pass, samples: np.ndarray, size: int | None) -> None:
+        """Samples past `size` only fill the last frames' windows. With no size, none follow."""
+        final.listen(frame_levels(samples[:size], self._rate))
         pieces = in_blocks(self._front_end(samples), CHECKPOINT_FRAMES)
         for features in pieces:
             if self._checkpoint:

@@ -167,9 +167,10 @@ class Session:
         return taken
 
     def _hear(self, samples: np.ndarray) -> None:
-        with one_blas_thread:
-            self._turn.feed(samples)
-            self._press(self._keys.feed(samples))
+        if len(samples):
+            with one_blas_thread:
+                self._turn.feed(samples)
+                self._press(self._keys.feed(samples))
 
     def _press(self, keys: list[Key]) -> None:
         for symbol, start, end in keys:

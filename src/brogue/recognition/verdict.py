@@ -23,6 +23,11 @@ class Verdict:
         self._model, self._talker, self._seconds = decoder.model, talker, seconds
         self._decoder, self._has_speech, self._refuses = decoder, has_speech, refuses
         self.ranked: list[Candidate] = []
+        # Speech that no grammar could follow to an end is no answer, unless it must be made one.
+        if not refuses or (
+            has_speech and not all(one.near_misses for one in decoder.grammars.values())
+        ):
+            decoder.force_ending()
         if has_speech or not refuses:
             self.ranked = ranked_candidates(decoder, with_near_misses=refuses)
 
