@@ -86,6 +86,7 @@ def test_card_numbers_keys_and_sensitive_grammars_are_never_kept(start_server, t
         ([("4111", "a"), ("1111", "b"), ("", "yes"), ("1111", "c"), ("1111", "d")], ["yes"]),
         ([("41111111", "a"), ("11111119", "a")], []),
         ([("41111111", "a"), ("11111119", "b")], ["a", "b"]),
+        ([(CARD[:14], "a"), ("11123456", "a"), (VALUE, "b")], ["b"]),
         ([(VALUE, "a"), (VALUE, "a"), ("", "yes")], ["a", "a", "yes"]),
     ],
 )

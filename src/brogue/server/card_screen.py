@@ -54,16 +54,23 @@ class _Held[Turn]:
 class CardScreen[Turn]:
     """Holds a call's turns back until no later one could make them part of a card number.
 
-    A turn is dropped if it has nearly a card's digits. So is a run of turns that has a card's
-    digits between them, if they pass its check or all answer the same question.
+    A turn is dropped if it has nearly a card's digits, as are digits next to it in answer to the
+    same question. So is a run of turns that has a card's digits between them, if they pass its
+    check or all answer the same question.
     """
 
     def __init__(self) -> None:
         self._held: list[_Held[Turn]] = []
+        self._previous: _Held[Turn] | None = None  # with any digits
 
     def feed(self, turn: Turn, digits: str, question: object, is_private: bool) -> list[Turn]:
         """The turns that are now clear. A private one never is, but its digits count."""
-        self._held.append(_Held(turn, digits, question, is_private or len(digits) >= MIN_DIGITS))
+        self._held.append(new := _Held(turn, digits, question, is_private))
+        if digits:
+            pair = [one for one in (self._previous, new) if one and one.question == question]
+            for one in pair:
+                one.is_suspect |= any(len(other.digits) >= MIN_DIGITS for other in pair)
+            self._previous = new
         for start in reversed(range(len(self._held))):
             run = self._held[start:]
             joined = "".join(one.digits for one in run)
