@@ -12,10 +12,8 @@ myst_heading_anchors = 4  # GitHub's, so that one link serves both
 default_role = "literal"  # docstrings quote names as Markdown does
 suppress_warnings = ["misc.highlighting_failure"]  # examples leave parts out, and CSV has no lexer
 
-autodoc_default_options = {"members": True, "undoc-members": True}
 autodoc_member_order = "bysource"
 autodoc_typehints = "signature"
-autodoc_mock_imports = ["livekit", "pipecat"]
 python_maximum_signature_line_length = 88
 toc_object_entries_show_parents = "hide"
 
