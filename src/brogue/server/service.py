@@ -19,6 +19,7 @@ from brogue.server.refusal import Refusal
 from brogue.server.roster import KINDS, Roster
 from brogue.server.turn_log import TurnLog
 from brogue.server.webhook import Webhook
+from brogue.util.files import FilePath
 from brogue.util.parallel import cores
 
 
@@ -46,7 +47,8 @@ class Service:
         folder = GrammarFolder(grammars, recognizer.model) if grammars else None
         self.catalog = Catalog(Question(recognizer, entries), folder)
         self.turn_log = TurnLog(keep_turns, recognizer.model) if keep_turns else None
-        self._shared_folders = (self.metrics.folder, folder.store if folder else None)
+        self._shared_folders: list[FilePath | None] = [self.metrics.folder]
+        self._shared_folders.append(folder.store if folder else None)
         own_cores = max(cores() // workers, 1)
         # The spare thread keeps other calls going while one has a long turn recognized.
         self.calls = WorkerPool("call", limits.calls, own_cores + 1, self.roster)
