@@ -7,7 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-import soundfile
 from typer.testing import CliRunner
 
 from brogue import BrogueError, Recognizer
@@ -130,8 +129,8 @@ def test_a_cluster_that_loses_a_worker_trains_the_same_model(
 def test_english_needs_no_lexicon_and_shortfalls_are_named(tmp_path, caplog):
     rng = np.random.default_rng(0)
     rows = [write_clip(tmp_path / f"{n}.wav", ["sat", "sit", "oat"], rng)[0] for n in range(6)]
-    soundfile.write(tmp_path / "blip.wav", np.zeros(100), RATE)
-    rows += [{"audio_filepath": "blip.wav", "text": "sat"}]
+    (tmp_path / "blip.raw").write_bytes(bytes(200))
+    rows += [{"audio_filepath": "blip.raw", "text": "sat", "sample_rate": RATE}]
     brogue("train", "phones", write_manifest(tmp_path / "m.jsonl", rows), "--out", tmp_path / "m")
     assert caplog.text.count("left out") == 1 and "m.jsonl:7: left out" in caplog.text
     assert "rare phones: AA" in caplog.text

@@ -91,6 +91,10 @@ def enroll(
     channel: Annotated[
         int | None, typer.Option(help="The speaker's channel, counted from 1.")
     ] = None,
+    sample_rate: Annotated[
+        int | None, typer.Option(metavar="HZ", help="As for `brogue recognize`.")
+    ] = None,
+    encoding: Annotated[str | None, typer.Option(help="As for `brogue recognize`.")] = None,
 ) -> None:
     """Fit a Gaussian model to one speaker, with no transcripts (fMLLR)."""
     from brogue.adapt.fmllr import for_speaker
@@ -101,7 +105,8 @@ def enroll(
     if (graph := compiled.graph) is None:
         raise BrogueError(f"{_only(grammar)} takes only keys: give a --grammar of speech")
     rate = original.front_end.sample_rate
-    recordings = (audio.load(file, rate, channel=channel) for file in files)
+    layout = {"channel": channel, "sample_rate": sample_rate, "encoding": encoding}
+    recordings = (audio.load(file, rate, **layout) for file in files)
     for_speaker(original, graph, recordings).save(out)
     print_line(f"Wrote {out}")
 

@@ -16,7 +16,7 @@ from brogue.acoustic.features.mfcc import (
     Sound,
     speech_weights,
 )
-from brogue.audio import native_rate
+from brogue.audio import header
 from brogue.corpus import Utterance, shards
 from brogue.errors import BrogueError
 from brogue.train.estimate.projection import Scatter, lda, mllt
@@ -36,7 +36,8 @@ MAX_RATE = 16000
 
 def corpus_rate(utterances: Sequence[Utterance]) -> int:
     """The rate that at least four in five of the first few recordings reach, up to 16 kHz."""
-    rates = sorted(map(native_rate, {one.audio for one in utterances[:SAMPLE_UTTERANCES]}))
+    files = {(one.audio, one.sample_rate, one.encoding) for one in utterances[:SAMPLE_UTTERANCES]}
+    rates = sorted(header(*file).rate for file in files)
     return min(rates[len(rates) // 5] // FRAMES_PER_SECOND * FRAMES_PER_SECOND, MAX_RATE)
 
 
