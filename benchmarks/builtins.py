@@ -25,13 +25,7 @@ from brogue.language.grammar import load_grammar
 from brogue.model import Model, load_system
 
 KINDS = ("date", "time", "currency", "number", "alphanumeric", "postcode", "spelling", "boolean")
-TIMED = [
-    *(kind for kind in KINDS if kind != "postcode"),
-    *(f"postcode?country={country}" for country in ("gb", "us", "ca", "in", "au")),
-    "alphanumeric?pattern=[A-Z]{2}[0-9]{4}",
-    "phone",
-    "card",
-]
+SIX_SYMBOLS = "alphanumeric?pattern=[A-Z0-9]{6}"
 TIMED_CLIPS, ROUNDS = 20, 3
 
 
@@ -82,6 +76,18 @@ def accuracy(model: Model, clips: list[Utterance], threshold: float, errors: boo
     return [sets.share(right, len(clips)), str(wrong), f"{symbols.token_error:.1f}%"]
 
 
+def answers(corpora: Path, clips: list[Utterance]) -> dict[str, list[Utterance]]:
+    """For each grammar, clips that it holds."""
+    found = defaultdict(list)
+    for group in by_kind(clips).values():
+        for clip in group:
+            found[str(clip.grammar)].append(clip)
+    words = read_corpus(corpora / "speech-commands/dev-words.jsonl")
+    found["boolean"] += [clip for clip in words if clip.words[0] in ("yes", "no")]
+    found["phone"] = sets.digit_clips(corpora, "phone-numbers")
+    return {**found, SIX_SYMBOLS: found["alphanumeric"]}
+
+
 def cpu_seconds(work: Callable[[], object]) -> float:
     start = time.process_time()
     work()
@@ -127,14 +133,8 @@ def main(
     ]
     print_table(Table("Values", ["set", "builtin", "right", "wrong", "symbol error"], rows))
     if timing:
-        own = by_kind(corpus["joined-words"] + corpus["spelled-names"])
-        own["boolean"] = [
-            clip
-            for clip in read_corpus(corpora / "speech-commands/dev-words.jsonl")
-            if clip.words[0] in ("yes", "no")
-        ]
-        own["phone"] = own["card"] = sets.digit_clips(corpora, "phone-numbers")
-        rows = [speed(system, name, own.get(kind_of(name), own["alphanumeric"])) for name in TIMED]
+        timed = answers(corpora, [clip for clips in corpus.values() for clip in clips])
+        rows = [speed(system, name, clips) for name, clips in timed.items()]
         print_table(Table("Cost", ["builtin", "to build", "speed, as a share of digits'"], rows))
 
 
