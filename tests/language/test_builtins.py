@@ -103,6 +103,8 @@ def test_a_builtin_makes_do_with_a_small_vocabulary():
     assert value_of(load_grammar("words?length=2", lexicon), "haan one") == "haan one"
     with pytest.raises(BrogueError, match="lacks the words for boolean: it knows one, two, haan"):
         load_grammar("boolean", lexicon)
+    with pytest.raises(BrogueError, match="lacks the words for spelling"):
+        load_grammar("spelling", Lexicon({"oh": (Pronunciation(("oh",)),)}))
 
 
 @pytest.mark.parametrize(
@@ -125,7 +127,7 @@ def test_a_builtin_makes_do_with_a_small_vocabulary():
         ("date?max=today-9999y", "max cannot be"),
         ("date?min=today;max=1990", "min is after max"),
         ("currency?country=xx", "country must be"),
-        ("postcode", "say whose postcodes"),
+        ("postcode", "give a country .gb, us"),
         ("alphanumeric?pattern=A;length=1", "sets its own length"),
         ("alphanumeric?pattern=(A", "cannot read the pattern at its end"),
         ("alphanumeric?pattern=(?=A)B", "cannot read the pattern at .=A"),

@@ -11,6 +11,7 @@ from brogue.language.english import boolean, dates, letters, money, numbers, spe
 from brogue.language.english.digits import RARE_COST, digit_groups, digits
 from brogue.language.english.fillers import OPENERS, hesitations, with_fillers
 from brogue.language.expansion import (
+    VOID,
     Expansion,
     GrammarError,
     Phrase,
@@ -21,13 +22,7 @@ from brogue.language.expansion import (
     optional,
     series,
 )
-from brogue.language.parameters import (
-    LENGTHS,
-    Lengths,
-    Parameters,
-    chosen,
-    read_parameters,
-)
+from brogue.language.parameters import LENGTHS, Lengths, Parameters, chosen, read_parameters
 from brogue.language.patterns import POSTCODES, Pattern
 from brogue.lexicon import Lexicon
 
@@ -96,17 +91,13 @@ def _alphanumeric(given: Parameters, _: Lexicon) -> Builtin:
     if "pattern" not in given:
         return _of_letters(lengths.counted(letters.letters_and_digits()), any(lengths))
     if any(lengths):
-        raise GrammarError(
-            "a pattern sets its own length: leave out length, minlength and maxlength"
-        )
+        raise GrammarError("a pattern sets its own length: leave out the lengths")
     return _code(given["pattern"])
 
 
 def _postcode(given: Parameters, _: Lexicon) -> Builtin:
     if not (country := chosen(given, "country", POSTCODES)):
-        raise GrammarError(
-            f"say whose postcodes, as in postcode?country=gb: {', '.join(POSTCODES)}"
-        )
+        raise GrammarError(f"give a country ({', '.join(POSTCODES)}): postcode?country=gb")
     return _code(POSTCODES[country])
 
 
@@ -118,7 +109,9 @@ def _code(text: str) -> Builtin:
     return _of_letters(letters.code(pattern))
 
 
-def _spelling(_: Parameters, __: Lexicon) -> Builtin:
+def _spelling(_: Parameters, lexicon: Lexicon) -> Builtin:
+    if "e" not in lexicon:  # a model of digits, whose "oh" would pass for a name
+        return Builtin(VOID)
     return _of_letters(spelling.any_name(), has_near_misses=False, value="".join)
 
 

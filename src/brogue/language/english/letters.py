@@ -6,7 +6,7 @@ from string import ascii_uppercase
 
 from brogue.language.automaton import GARBAGE
 from brogue.language.english.digits import RARE_COST, REPEATS, RESPELLED_COST
-from brogue.language.english.fillers import FILLER_COST, hesitations
+from brogue.language.english.fillers import FILLER_COST, fillers, hesitations
 from brogue.language.english.numerals import under_hundred
 from brogue.language.expansion import (
     VOID,
@@ -70,7 +70,7 @@ ANY_WORD = Phrase((GARBAGE,), cost=FILLER_COST, is_filler=True)
 
 def unsaid(phrases: str, cost: float = 0.0) -> Expansion:
     """Words that add nothing to the answer."""
-    return choice(Phrase(tuple(one.split()), None, cost, True) for one in phrases.split(","))
+    return choice(fillers(phrases, cost=cost))
 
 
 @cache
