@@ -43,6 +43,12 @@ def test_json_says_which_grammar_and_why_not(menu):
     assert parsed("one two", "status", "reason") == ["nomatch", "too_short"]
 
 
+def test_a_refusal_says_where_and_accents_need_not_be_typed(tmp_path):
+    (path := tmp_path / "names.txt").write_text("call Zoë", encoding="utf-8")
+    assert invoke("parse", "call zoe", "--grammar", path).stdout == "call Zoë\n"
+    assert "'ben' does not fit" in invoke("parse", "call ben", "--grammar", path).stderr
+
+
 def test_a_sample_of_a_small_grammar_is_all_of_it(menu):
     lines = invoke("parse", "--grammar", menu, "--sample", 10).stdout.splitlines()
     assert sorted(line.split("\t")[0] for line in lines) == ["agent", "an agent", "one", "pay"]

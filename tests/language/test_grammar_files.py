@@ -87,6 +87,12 @@ def test_an_assignment_replaces_the_tags_of_its_own_rule_only(load):
     assert [value_of(grammar, words) for words in said] == ["usual big", "big usual", "nothing"]
 
 
+def test_a_tag_between_items_belongs_to_the_one_before(load):
+    items = "<item>yes</item><tag>y</tag><item weight='2'>no</item><tag>n</tag>"
+    grammar = load(f"<grammar><rule id='a'><one-of>{items}</one-of></rule></grammar>")
+    assert [value_of(grammar, word) for word in ("yes", "no")] == ["y", "n"]
+
+
 def test_an_empty_tag_is_no_tag(load):
     assert value_of(load("public <a> = yes {y} | no {};"), "no") == "no"
 

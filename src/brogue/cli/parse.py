@@ -1,5 +1,6 @@
 """`brogue parse`"""
 
+import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import Annotated
@@ -7,7 +8,7 @@ from typing import Annotated
 import typer
 
 from brogue.cli import options
-from brogue.cli.output import answer, print_json, print_line
+from brogue.cli.output import answer, complain, print_json, print_line
 from brogue.errors import BrogueError
 from brogue.language.english import ENGLISH
 from brogue.language.expansion import naming
@@ -26,7 +27,7 @@ type _Grammars = Mapping[str | None, Grammar]
 def parse(
     words: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[TEXT]...", help="What a caller says, or keys such as `1234#`."),
+        typer.Argument(metavar="TEXT", help="What a caller says, or keys such as `1234#`."),
     ] = None,
     grammar: options.Grammars = None,
     sample: Annotated[
@@ -56,7 +57,19 @@ def parse(
     else:
         print_line(answer(result))
     if result.status != "match":
+        complain(f"{result.reason}{_where(result, grammars)}")
         raise typer.Exit(1)
+
+
+def _where(refusal: Result, grammars: _Grammars) -> str:
+    """The first word or key that no grammar can go on with."""
+    words = refusal.heard.split()
+    sides = (one.keypad if refusal.mode == "dtmf" else one for one in grammars.values())
+    listening = list(filter(None, sides))
+    for count, word in enumerate(words, start=1):
+        if all(one.progress(words[:count]) == "impossible" for one in listening):
+            return f": {word!r} does not fit, at place {count}"
+    return ""
 
 
 def _print_sample(grammars: _Grammars, count: int, as_json: bool) -> None:
@@ -110,5 +123,12 @@ def _readings(text: str, grammars: _Grammars) -> Iterator[tuple[tuple[str, ...],
     if voices := {name: one for name, one in grammars.items() if one.mode == "voice"}:
         with naming("the text"):
             said = ways(ENGLISH.said(text), MAX_WAYS)
-        for words in dict.fromkeys([*said, tuple(text.lower().split())]):
+        accented = {_plain(word): word for one in voices.values() for word in one.word_costs}
+        respelled = [tuple(accented.get(_plain(word), word) for word in way) for way in said]
+        for words in dict.fromkeys([*said, *respelled, tuple(text.lower().split())]):
             yield words, voices
+
+
+def _plain(word: str) -> str:
+    """Without accents, which are not heard."""
+    return unicodedata.normalize("NFD", word).encode("ascii", "ignore").decode() or word

@@ -94,7 +94,7 @@ def _from_builtin(name: str, builtin: Builtin, lexicon: Lexicon, mode: Mode = "v
         builtin.is_sensitive,
         builtin.has_near_misses,
         _is_whole=builtin.is_whole,
-        _max_parses=1,
+        _has_one_value=True,
     )
 
 

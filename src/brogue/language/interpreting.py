@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from brogue.errors import BrogueError
 from brogue.language.automaton import ASIDE, WordAutomaton
@@ -14,7 +14,8 @@ from brogue.language.determinize import determinize
 from brogue.language.english import ENGLISH
 from brogue.language.expansion import naming
 from brogue.language.formats.document import Mode
-from brogue.language.semantics.literals import Literals, Meaning
+from brogue.language.progress import Progress, Tracker
+from brogue.language.semantics.literals import Literals
 from brogue.language.semantics.scripts import Scripts
 from brogue.language.sentences import random_sentences
 from brogue.language.transducer import END, Parse, Transducer
@@ -50,11 +51,12 @@ class Grammar:
     has_near_misses: bool = True  #: Whether its own words can make a string that it refuses.
     files: tuple[Path, ...] = ()  #: Those that it refers to.
     _is_whole: Callable[[str], bool] | None = field(default=None, kw_only=True)
-    _max_parses: int = field(default=MAX_PARSES, kw_only=True)
+    _has_one_value: bool = field(default=False, kw_only=True)  # for each string, as a builtin has
 
     def __post_init__(self) -> None:
         if self.mode == "dtmf":
             self.keypad = self
+        self._tracker = Tracker(self._transducer)
 
     @property
     def has_check_digit(self) -> bool:
@@ -81,32 +83,20 @@ class Grammar:
 
         A script that fails, or that runs past a limit, raises `BrogueError`.
         """
-        parses = islice(self._transducer.parses(words), self._max_parses)
-        if (best := next(parses, None)) is None or not best.answer():
+        parses = self._transducer.parses(words, 1 if self._has_one_value else MAX_PARSES)
+        if not (parses and (first := self._interpretation(parses[0], words))):
             return self._amid_asides(words)
-        found = [self._interpretation(best, words)]
-        outlines = [self._outline(best, words)]
-        with suppress(BrogueError):  # a script's fault in another parse does not spoil the best
-            for parse in parses:
-                if parse.answer() and (outline := self._outline(parse, words)) not in outlines:
-                    outlines.append(outline)
-                    found.append(self._interpretation(parse, words))
-        first, *others = [one for one in found if one.is_valid] or found[:1]
-        values = dict.fromkeys(one.value for one in others if one.value != first.value)
-        return first._replace(homophones=tuple(values))
+        return self._among(first, parses, words) if parses[1:] else first
 
-    def progress(
-        self, words: Sequence[str]
-    ) -> Literal["impossible", "incomplete", "complete", "final"]:
-        """How far these words have come. An answer is final if only fillers can follow it."""
-        if not (reached := self._transducer.read(words)):
-            return "impossible"
-        if END not in reached or not reached[END].answer():
-            return "incomplete"
-        if self._is_whole and self._is_whole(self._interpretation(reached[END], words).value):
-            return "final"
-        following = (arc for state in reached for _, arc in self._transducer.spoken_arcs(state))
-        return "final" if all(arc.is_filler for arc in following) else "complete"
+    def progress(self, words: Sequence[str]) -> Progress:
+        """How far these words have come: "impossible", "incomplete", "complete" or "final".
+
+        An answer is final if only fillers can follow it.
+        """
+        progress = self._tracker.progress(words)
+        if progress == "complete" and self._is_whole and (found := self.interpret(words)):
+            return "final" if self._is_whole(found.value) else progress
+        return progress
 
     def sample(self, count: int, seed: int = 0) -> list[tuple[str, Interpretation]]:
         """Up to `count` different sentences that the grammar accepts, drawn at random."""
@@ -133,19 +123,36 @@ class Grammar:
             lead_in = [ASIDE] * (start > 0)
             heard = [*lead_in, *words[start:end], *[ASIDE] * (end < len(words))]
             parse = self._transducer.read(heard).get(END)
-            if parse and len(parse.answer()) >= MIN_WORDS_AMID_ASIDES:
-                found = self._interpretation(parse, heard)
+            found = self._interpretation(parse, heard) if parse else None
+            if found and len(found.answer) >= MIN_WORDS_AMID_ASIDES:
                 return found._replace(
                     answer=tuple(at + start - len(lead_in) for at in found.answer)
                 )
         return None
 
-    def _interpretation(self, parse: Parse, words: Sequence[str]) -> Interpretation:
-        places = parse.answer()
-        meaning: Meaning = self._semantics(parse.tree(words), [words[place] for place in places])
+    def _among(
+        self, first: Interpretation, parses: list[Parse], words: Sequence[str]
+    ) -> Interpretation:
+        """The best parse that passes its checks, with the values of the others that do."""
+        found, outlines = [first], [self._outline(parses[0], words)]
+        with suppress(BrogueError):  # a script's fault in another parse does not spoil the best
+            for parse in parses[1:]:
+                if (outline := self._outline(parse, words)) not in outlines:
+                    outlines.append(outline)
+                    found += filter(None, [self._interpretation(parse, words)])
+        best, *others = [one for one in found if one.is_valid] or [first]
+        values = dict.fromkeys(one.value for one in others if one.value != best.value)
+        return best._replace(homophones=tuple(values))
+
+    def _interpretation(self, parse: Parse, words: Sequence[str]) -> Interpretation | None:
+        """None if the words are all fillers."""
+        places, tree = parse.reading(words)
+        if not places:
+            return None
+        meaning = self._semantics(tree, [words[place] for place in places])
         return Interpretation(meaning.value, places, meaning.slots, meaning.is_valid)
 
     def _outline(self, parse: Parse, words: Sequence[str]) -> object:
         """All that a value depends on. A builtin has one value for its words."""
-        builtins, tree = self._semantics.builtins, parse.tree(words)
+        builtins, tree = self._semantics.builtins, parse.reading(words)[1]
         return [(node.rule, node.words, node.rule in builtins or node.items) for node in tree]

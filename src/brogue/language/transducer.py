@@ -2,8 +2,8 @@
 
 import heapq
 import itertools
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from brogue.language.automaton import GARBAGE
@@ -32,30 +32,35 @@ class Parse(NamedTuple):
     arc: Arc = Arc(START, 0.0)
     place: int | None = None  # of the arc's word, if it has one
 
-    def along(self, arc: Arc, place: int | None = None, unknown: bool = False) -> Parse:
-        cost = round(self.cost + arc.cost, 4) if arc.cost else self.cost
-        tag_count = self.tag_count + isinstance(arc.mark, (str, Assignment))
-        order = self.order if isinstance(arc.mark, Leave) else next(_ORDER)  # it is no choice
-        return Parse(self.unknown + unknown, cost, tag_count, order, self, arc, place)
+    def along(self, arc: Arc, place: int | None = None, is_unknown: bool = False) -> Parse:
+        unknown, cost, tag_count, order, _, _, _ = self
+        _, arc_cost, mark, _ = arc
+        if arc_cost:
+            cost = round(cost + arc_cost, 4)
+        if mark is None or not isinstance(mark, Leave):  # to leave a rule is no choice
+            order = next(_ORDER)
+            tag_count += mark is not None and isinstance(mark, (str, Assignment))
+        fields = (unknown + is_unknown, cost, tag_count, order, self, arc, place)
+        return tuple.__new__(Parse, fields)  # twice as quick as the constructor
 
     def tags(self) -> list[str]:
         return [step.arc.mark for step in self.steps() if isinstance(step.arc.mark, str)]
 
-    def tree(self, words: Sequence[str]) -> Tree:
-        return tree_of(
-            (None if place is None or arc.is_filler else words[place], arc.mark)
-            for *_, arc, place in self.steps()
-        )
-
-    def answer(self) -> tuple[int, ...]:
-        """The places of the words that are not fillers."""
-        places = (step.place for step in self.steps() if not step.arc.is_filler)
-        return tuple(place for place in places if place is not None)
+    def reading(self, words: Sequence[str]) -> tuple[tuple[int, ...], Tree]:
+        """The places of the words that are not fillers, and the parse tree."""
+        places, path = [], list[tuple[str | None, Mark | None]]()
+        for _, _, _, _, _, arc, place in self.steps():
+            if place is not None and not arc.is_filler:
+                places.append(place)
+                path.append((words[place], arc.mark))
+            elif arc.mark:
+                path.append((None, arc.mark))
+        return tuple(places), tree_of(path)
 
     def steps(self) -> list[Parse]:
-        steps = [self]
-        while steps[-1].before:
-            steps.append(steps[-1].before)
+        steps = [step := self]
+        while step.before:
+            steps.append(step := step.before)
         return steps[::-1]
 
 
@@ -77,7 +82,9 @@ class Transducer:
         self, words: Sequence[str], competitors: _Competitors | None = None
     ) -> dict[int, Parse]:
         """The best way to each state that these words can lead to."""
-        reached = self.closure([(Parse(), START)], competitors)
+        reached, at_start = self._start
+        if competitors is not None:
+            competitors |= at_start
         for place, word in enumerate(words):
             labels = (word,) if word == GARBAGE else (word, GARBAGE)
             pending = [
@@ -89,12 +96,24 @@ class Transducer:
             reached = self.closure(pending, competitors)
         return reached
 
-    def parses(self, words: Sequence[str]) -> Iterator[Parse]:
-        """The best parse of these words, and then those that leave it for one stretch."""
-        competitors: _Competitors = defaultdict(list)
+    def parses(self, words: Sequence[str], most: int) -> list[Parse]:
+        """The best parse of these words, and then some that leave it for one stretch."""
+        competitors: _Competitors | None = {} if most > 1 else None
         if (best := self.read(words, competitors).get(END)) is None:
-            return
-        yield best
+            return []
+        others = self._deviations(best, competitors) if competitors else ()
+        return [best, *itertools.islice(others, most - 1)]
+
+    @cached_property
+    def _start(self) -> tuple[dict[int, Parse], _Competitors]:
+        competitors: _Competitors = {}
+        return self.closure([(Parse(), START)], competitors), competitors
+
+    def __getstate__(self) -> dict[str, object]:
+        return {"arcs": self.arcs}  # the order of a parse means nothing in another process
+
+    @staticmethod
+    def _deviations(best: Parse, competitors: _Competitors) -> Iterator[Parse]:
         steps = best.steps()
         for at, step in enumerate(steps):
             for other in competitors.get((step.arc.target, step.order), ()):
@@ -117,7 +136,7 @@ class Transducer:
                 for arc in self.arcs[state].get(None, ()):
                     heapq.heappush(pending, (parse.along(arc), arc.target))
             elif competitors is not None:
-                competitors[state, reached[state].order].append(parse)
+                competitors.setdefault((state, reached[state].order), []).append(parse)
         return reached
 
     def spoken_arcs(self, state: int) -> Iterator[tuple[str, Arc]]:

@@ -74,6 +74,8 @@ def tree_of(path: Iterable[tuple[str | None, Mark | None]]) -> Tree:
         if word:
             stack[-1].words.append(word)
         match mark:
+            case str():
+                stack[-1].items.append(mark)
             case Enter(rule, then):
                 stack.append(Node(rule, then=then))
             case Wrap(rule, before):

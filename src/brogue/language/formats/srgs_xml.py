@@ -7,7 +7,12 @@ from brogue.language.formats.elements import Element, Text, parse_xml
 
 NOT_SPOKEN = {"example", "meta", "metadata", "lexicon"}
 EXPANSIONS = {"item", "one-of", "ruleref", "tag", "token"}
-INSIDE = {"grammar": {"rule", "tag"}, "one-of": {"item"}, "rule": EXPANSIONS, "item": EXPANSIONS}
+INSIDE = {
+    "grammar": {"rule", "tag"},
+    "one-of": {"item", "tag"},
+    "rule": EXPANSIONS,
+    "item": EXPANSIONS,
+}
 SETTINGS = {
     "version": "version",
     "root": "root",
@@ -45,10 +50,9 @@ def _expansion(element: Element | Text, document: Document) -> Expansion:
     attributes, line = element.attributes, element.line
     if "xml:lang" in attributes:
         document.inner_languages.append(Setting(attributes["xml:lang"], line))
-    content = _content(element)
-    items = [_expansion(part, document) for part in content]
+    items = [_expansion(part, document) for part in _content(element)]
     if element.name == "one-of":
-        items = [pieces.weighted(items, [_weight(part) for part in content])]
+        items = [_one_of(element, items)]
     elif element.name == "ruleref":
         items = [_reference(element)]
     if "tag" in attributes:  # from a draft of SRGS, and still usual in Nuance's grammars
@@ -77,9 +81,19 @@ def _tag(element: Element) -> Tag:
     return Tag(element.text, element.line)
 
 
-def _weight(item: Element | Text) -> float:
-    assert isinstance(item, Element)
-    return pieces.weight(item.attributes.get("weight", "1"), item.line)
+def _one_of(element: Element, content: list[Expansion]) -> Expansion:
+    """SRGS has no tags between the items, but files in use put each after its own."""
+    options: list[list[Expansion]] = []
+    for part, expansion in zip(_content(element), content, strict=True):
+        if isinstance(part, Element) and part.name == "item":
+            options.append([expansion])
+        elif options:
+            options[-1].append(expansion)
+        else:
+            raise GrammarError("a <tag> cannot stand first in <one-of>: move it out", part.line)
+    items = element.children("item")
+    weights = [pieces.weight(item.attributes.get("weight", "1"), item.line) for item in items]
+    return pieces.weighted([series(*option) for option in options], weights)
 
 
 def _reference(element: Element) -> Expansion:

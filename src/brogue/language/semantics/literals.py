@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from brogue.language.base import Builtin, kind_of
-from brogue.language.tree import Assignment, Node, Tree
+from brogue.language.tree import ROOT, Assignment, Node, Tree
 
 FIXED_LENGTH = re.compile(r"[?;&]\s*length=")
 
@@ -23,6 +23,8 @@ class Literals:
     separator: str = " "  # of words
 
     def __call__(self, tree: Tree, answer: Sequence[str]) -> Meaning:
+        if builtin := self.builtins.get(ROOT):
+            return builtin_meaning(builtin, tree[-1])
         # Two numbers of any length would run together: 12 and 5 must not be the same as 1 and 25.
         are_apart = sum(self._has_open_length(node) for node in tree) > 1
         gathered: list[list[str]] = []
@@ -68,5 +70,5 @@ def _gather(node: Node, children: list[list[str]]) -> list[str]:
 
 
 def _joined(tags: list[str]) -> str:
-    are_symbols = all(tag.isdigit() or len(set(tag)) == 1 for tag in tags)
+    are_symbols = all(tag.isdigit() or len(set(tag)) == 1 for tag in set(tags))
     return ("" if are_symbols else " ").join(tags)
