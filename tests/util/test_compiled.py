@@ -7,19 +7,22 @@ import sys
 import pytest
 
 PROGRAM = """
-import sys
 import numpy as np
+from numba.core.event import install_recorder
 from brogue.util.compiled import kernel
+
+@kernel
+def double(value):
+    return 2 * value
 
 @kernel
 def twice(values):
     result = np.empty(len(values))
-    result[0] = 2 * values[0]
+    result[0] = double(values[0])
     return result
 
-print(twice(np.array([21.0]))[0], "loaded" if twice.stats.cache_hits else "compiled")
-if twice.stats.cache_hits:
-    assert "numba.np.linalg" not in sys.modules
+with install_recorder("numba:compile") as compilations:
+    print(twice(np.array([21.0]))[0], "compiled" if compilations.buffer else "loaded")
 """
 
 
@@ -45,7 +48,7 @@ def printed(process):
 def test_two_first_runs_at_once_leave_a_cache_and_damage_to_it_heals(start, tmp_path):
     assert [printed(process)[:4] for process in [start(), start()]] == ["42.0", "42.0"]
     assert printed(start()) == "42.0 loaded"
-    for file in (tmp_path / "__pycache__").iterdir():
+    for file in (tmp_path / "__pycache__").glob("*.nb?"):
         file.write_bytes(file.read_bytes()[:40])
     assert [printed(start()), printed(start())] == ["42.0 compiled", "42.0 loaded"]
 

@@ -2,40 +2,38 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import wraps
+from pickle import UnpicklingError
 from typing import Any, cast
 
 import numba
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
+from numba.extending import overload
 
 # Sums may be reordered, which lets them use vector instructions. Infinity keeps its meaning.
-_LIBERTIES = {"reassoc", "contract", "nsz"}
-
-
-class _Cache(FunctionCache):
-    """Numba's cache, but quicker to read, and never the reason why a run fails."""
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        # Numba would first import all that it can compile, SciPy included: 0.3 s and 50 MB.
-        # Finished machine code needs only the memory runtime.
-        try:
-            rtsys.initialize(target_context)
-            found = self._load_overload(sig, target_context)
-        except Exception:  # a damaged pickle can raise anything
-            with suppress(OSError):
-                self.flush()
-            return None
-        # Two processes that compile at once can file their code under each other's names.
-        return found if found and found.signature.args == tuple(sig) else None
-
-    def save_overload(self, sig: Any, data: Any) -> None:
-        with suppress(OSError):  # the disk is full
-            super().save_overload(sig, data)
+_OPTIONS: dict[str, Any] = {"fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
+# A full disk, a damaged file, or code that two first runs at once filed under each other's types.
+_CACHE_FAULTS = (OSError, EOFError, UnpicklingError, TypeError)
 
 
 def kernel[Function: Callable[..., object]](function: Function) -> Function:
-    """Compile on first use, without the GIL, and keep the machine code for the next run."""
-    compiled: Any = numba.njit(nogil=True, fastmath=_LIBERTIES, error_model="numpy")(function)
+    """Compile on first use, without the GIL, and keep the machine code for the next run.
+
+    The cache only saves time, and is never the reason why a run fails.
+    """
+    compiled = uncached = numba.njit(nogil=True, **_OPTIONS)(function)
     with suppress(RuntimeError):  # raised when neither the install nor the home folder is writable
-        compiled._cache = _Cache(function)
-    return cast(Function, compiled)
+        compiled = numba.njit(nogil=True, cache=True, **_OPTIONS)(function)
+
+    @wraps(function)
+    def run(*arguments: object) -> object:
+        nonlocal compiled
+        with suppress(*_CACHE_FAULTS):
+            return compiled(*arguments)
+        with suppress(*_CACHE_FAULTS):
+            compiled.recompile()  # which empties the cache
+            return compiled(*arguments)
+        compiled = uncached
+        return compiled(*arguments)
+
+    overload(run, jit_options=_OPTIONS, strict=False)(lambda *_: function)  # for other kernels
+    return cast(Function, run)
