@@ -11,7 +11,7 @@ SILENCE = 1e-12
 
 
 class EchoBound:
-    """An echo is never louder than what is heard, so each quiet frame bounds the gain at each delay.
+    """An echo is never louder than what is heard, so a quiet frame bounds the gain at each delay.
 
     Nothing that the caller says can lower the bound, and a codec or a room does not upset it.
     """

@@ -59,7 +59,8 @@ class EchoGate:
         if is_filtered and not self.hears_caller:
             self._before = 0.95 * self._before + before.sum()
             self._after = 0.95 * self._after + after.sum()
-        is_audible = (np.minimum(after / ABOVE_NOISE, MARGIN * remainder * bound) > noise / 2).any()
+        echo = MARGIN * max(remainder, MIN_REMAINDER) * bound
+        is_audible = (np.minimum(after / ABOVE_NOISE, echo) > noise / 2).any()
         hidden = self._comfort_noise(np.minimum(noise, after)) if is_audible else cleaned
         self._held.append(_Held(cleaned, hidden, after))
         self._patience -= bool(
