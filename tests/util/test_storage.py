@@ -2,7 +2,7 @@ import contextlib
 import io
 import json
 import zipfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
@@ -13,7 +13,7 @@ from brogue import BrogueError
 from brogue.acoustic.features.lpc import LpcCepstra
 from brogue.acoustic.hmm.context import SILENCE
 from brogue.acoustic.hmm.durations import Durations
-from brogue.acoustic.hmm.tree import ContextTree
+from brogue.acoustic.hmm.tree import Branch, ContextTree, Question
 from brogue.acoustic.mixtures import Mixtures
 from brogue.lexicon import Lexicon, Pronunciation
 from brogue.model import Model, load_system
@@ -127,6 +127,47 @@ def test_a_newer_file_says_so(data, path, old, new):
 def test_parts_that_do_not_fit_each_other_are_refused(data, path):
     with pytest.raises(BrogueError, match=r"damaged .*different numbers of states"):
         opened(path, with_index(data, b'"a": [1, 2]', b'"a": [1, 2, 3]'))
+
+
+@pytest.mark.parametrize(
+    ("part", "change", "fault"),
+    [
+        ("durations", {"leave": np.zeros((2, 1), np.float32)}, "durations"),
+        ("durations", {"stay": np.zeros((3, 0)), "leave": np.zeros((3, 0))}, "durations"),
+        ("tree", {"skippable": (3,)}, "not in the tree"),
+        ("tree", {"roots": {SILENCE: (0,), "a": (1, 2), "b": ()}}, "no states"),
+        (
+            "tree",
+            {"roots": {SILENCE: (0,), "a": (Branch(Question("q", 9, ()), 1, 2),)}},
+            "question",
+        ),
+        ("scorer", {"offsets": np.arange(4.0)}, "do not fit their Gaussians"),
+        ("scorer", {"weights": np.full(3, np.nan)}, "impossible"),
+        ("front_end", {"order": 10**9}, "order"),
+        ("front_end", {"sample_rate": 0}, "sample rate"),
+        ("front_end", {"usual_mean": (0.0,)}, "wrong length"),
+    ],
+)
+def test_a_wrong_index_or_shape_is_found_on_opening(model, path, part, change, fault):
+    replace(model, **{part: replace(getattr(model, part), **change)}).save(
+        file := path.with_name(fault)
+    )
+    with pytest.raises(BrogueError, match=f"is damaged .*{fault}"):
+        load_system(file)
+
+
+def test_a_huge_size_is_refused_before_it_is_allocated(data, path):
+    def claim(members):
+        shape = {"descr": "<f4", "fortran_order": False, "shape": (10**6, 10**5)}
+        np.lib.format.write_array_header_1_0(header := io.BytesIO(), shape)
+        members["0.npy"] = header.getvalue()
+
+    with pytest.raises(BrogueError, match="not as long as it claims"):
+        opened(path, rezipped(data, claim))
+    with zipfile.ZipFile(file := io.BytesIO(data), "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("9.npy", bytes(10**7))
+    with pytest.raises(BrogueError, match="far more than its size"):
+        opened(path, file.getvalue())
 
 
 def test_a_pickle_is_never_opened(data, path):

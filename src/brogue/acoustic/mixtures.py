@@ -9,8 +9,8 @@ import numpy as np
 
 from brogue.acoustic.base import Scoring
 from brogue.util.compiled import kernel
-from brogue.util.ragged import members, offsets_of
-from brogue.util.storage import storable
+from brogue.util.ragged import are_offsets, members, offsets_of
+from brogue.util.storage import is_array, require, storable
 
 # Gaussians times frames in one matrix product: the result should stay in the processor's cache.
 BLOCK_SCORES = 1 << 19
@@ -35,6 +35,14 @@ class Mixtures:
             raise ValueError("the Gaussians' arrays differ in size")
         if self.offsets[0] or (self.sizes < 1).any() or not (self.variances > 0).all():
             raise ValueError("a state has no Gaussians, or a variance is not positive")
+
+    def check(self) -> None:
+        require(are_offsets(self.offsets, len(self.means)), "the states do not fit their Gaussians")
+        is_finite = all(
+            np.isfinite(one).all() for one in (self.weights, self.means, self.variances)
+        )
+        has_weights = is_array(self.weights, "f", None) and (self.weights >= 0).all()
+        require(is_finite and has_weights, "a Gaussian's weight, mean or variance is impossible")
 
     @classmethod
     def single(cls, means: np.ndarray, variances: np.ndarray) -> Self:

@@ -5,6 +5,7 @@ a row are examined closely: speech can have two strong harmonics, but not two st
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -48,8 +49,7 @@ class KeyDetector:
 
     def __init__(self, rate: int) -> None:
         self._rate, self._size = rate, round(rate * BLOCK_SECONDS)
-        waves = _waves(np.array(ROWS + COLUMNS) / rate, self._size)
-        self._waves = (waves * 2 / self._size).astype(np.float32)
+        self._waves = _screening_waves(rate, self._size)
         self._samples = np.zeros((TONE_BLOCKS - 1) * self._size, np.float32)
         self._blocks = 0  # that have been heard
         self._press: _Press | None = None
@@ -65,7 +65,7 @@ class KeyDetector:
         count = len(samples) // self._size - (TONE_BLOCKS - 1)
         self._samples = samples[count * self._size :].copy()
         blocks = samples[: (count + TONE_BLOCKS - 1) * self._size].reshape(-1, self._size)
-        parts = np.square(self._waves.T @ blocks.T)
+        parts = np.square(self._waves @ blocks.T)
         powers = parts[:8] + parts[8:]  # squared amplitudes
         is_candidate = _screened(blocks, powers)
         keys: list[Key] = []
@@ -123,9 +123,14 @@ def _waves(cycles: np.ndarray, length: int) -> np.ndarray:
     return np.hstack([np.cos(phases), np.sin(phases)])
 
 
+@lru_cache(maxsize=8)
+def _screening_waves(rate: int, size: int) -> np.ndarray:
+    return (_waves(np.array(ROWS + COLUMNS) / rate, size).T * 2 / size).astype(np.float32)
+
+
 def _screened(blocks: np.ndarray, powers: np.ndarray) -> np.ndarray:
     """Whether each run of `TONE_BLOCKS` might be a key. Far looser than `_tone_pair`."""
-    low, high = powers[:4].max(axis=0), powers[4:].max(axis=0)
+    low, high = powers.reshape(2, len(ROWS), -1).max(axis=1)
     both, weaker = low + high, np.minimum(low, high)
     mean_square = np.vecdot(blocks, blocks) / blocks.shape[1]  # half the squared amplitudes
     passes = (both > mean_square) & (weaker > 0.015 * both) & (both > MIN_AMPLITUDE**2)

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from brogue.util.storage import storable
+from brogue.util.storage import is_array, require, storable
 
 
 @storable("Ragged")
@@ -15,6 +15,9 @@ from brogue.util.storage import storable
 class Ragged:
     values: np.ndarray
     offsets: np.ndarray  # row i is values[offsets[i] : offsets[i + 1]]
+
+    def check(self) -> None:
+        require(are_offsets(self.offsets, len(self.values)), "the rows do not fit their values")
 
     @classmethod
     def from_lengths(cls, values: np.ndarray, lengths: np.ndarray | Sequence[int]) -> Self:
@@ -42,6 +45,14 @@ class Ragged:
 
     def __iter__(self) -> Iterator[np.ndarray]:
         return (self.values[start:end] for start, end in pairwise(self.offsets))
+
+
+def are_offsets(offsets: np.ndarray, total: int) -> bool:
+    """Whether they rise from 0 to `total`."""
+    is_list = is_array(offsets, "i", None) and len(offsets) > 0
+    return bool(
+        is_list and offsets[0] == 0 and offsets[-1] == total and (offsets[1:] >= offsets[:-1]).all()
+    )
 
 
 def offsets_of(lengths: np.ndarray | Sequence[int]) -> np.ndarray:

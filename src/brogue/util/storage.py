@@ -3,10 +3,12 @@
 import hashlib
 import io
 import json
+import math
 import os
 import textwrap
 import zipfile
 from collections.abc import Callable, Mapping
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,6 +20,7 @@ from brogue.util.kinds import Kind
 
 FORMAT_VERSION = 1
 INDEX = "brogue.json"
+MAX_INFLATION = 200
 
 
 class _Form(NamedTuple):
@@ -39,6 +42,7 @@ def storable[Class: type](name: str, /, **fields: str) -> Callable[[Class], Clas
     """Let files hold a dataclass or named tuple under this name, which can never change.
 
     A field that is renamed in the code gives its stored name here: `new_name="stored_name"`.
+    Its `check` method, if it has one, is called on what is read, and may `require` things of it.
     """
 
     def register(cls: Class) -> Class:
@@ -46,6 +50,30 @@ def storable[Class: type](name: str, /, **fields: str) -> Callable[[Class], Clas
         return cls
 
     return register
+
+
+def require(holds: object, fault: str) -> None:
+    """Compiled code checks no index, so a file whose parts disagree must never reach it."""
+    if not holds:
+        raise ValueError(fault)
+
+
+def is_array(value: object, kinds: str, *shape: int | None) -> bool:
+    """Whether it has one of NumPy's `kinds` of type, this shape (None is any size), and no NaN."""
+    return (
+        isinstance(value, np.ndarray)
+        and value.dtype.kind in kinds
+        and value.dtype.isnative
+        and value.ndim == len(shape)
+        and all(wanted in (None, size) for wanted, size in zip(shape, value.shape, strict=True))
+        and not np.isnan(value).any()
+    )
+
+
+def are_indices(values: object, count: int) -> bool:
+    """Whether all are whole numbers from 0 up to `count`."""
+    array = np.asarray(values)
+    return not array.size or (array.dtype.kind in "iu" and 0 <= array.min() <= array.max() < count)
 
 
 def save(content: object, path: Path, *, private: bool = False) -> None:
@@ -89,10 +117,13 @@ def fingerprint(content: object) -> str:
 def _unpack(file: io.BufferedReader, path: Path) -> Any:
     try:
         with zipfile.ZipFile(file) as archive:
+            stated = sum(part.file_size for part in archive.infolist())
+            limit = MAX_INFLATION * os.fstat(file.fileno()).st_size
+            require(stated < limit, "it claims to hold far more than its size")
             index = json.loads(archive.read(INDEX))
             if index["version"] > FORMAT_VERSION:
                 raise _Newer(f"its format is {index['version']}, not {FORMAT_VERSION}")
-            return _rebuild(index["content"], archive)
+            return _rebuild(index["content"], cache(partial(_array, archive)))
     except _Newer as error:
         raise BrogueError(f"{path} is from a newer Brogue ({error}): upgrade Brogue") from None
     except Exception as error:  # zipfile, NumPy and the stored classes each have their own kinds
@@ -117,21 +148,33 @@ def _flatten(value: Any, arrays: list[np.ndarray]) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
-def _rebuild(value: Any, archive: zipfile.ZipFile) -> Any:
+def _array(archive: zipfile.ZipFile, number: int) -> np.ndarray:
+    npy, entry = np.lib.format, archive.getinfo(f"{number}.npy")
+    with archive.open(entry) as part:
+        is_first_version = npy.read_magic(part) == (1, 0)
+        header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
+        shape, _, dtype = header(part)
+        # Then it is read to its end, too, which is when its CRC is checked.
+        size = part.tell() + math.prod(shape) * dtype.itemsize
+        require(size == entry.file_size or dtype.hasobject, "an array is not as long as it claims")
+        part.seek(0)
+        return npy.read_array(part, allow_pickle=False)
+
+
+def _rebuild(value: Any, array: Callable[[int], np.ndarray]) -> Any:
     if isinstance(value, list):
-        return tuple(_rebuild(item, archive) for item in value)
+        return tuple(_rebuild(item, array) for item in value)
     if not isinstance(value, dict):
         return value
     if "array" in value:
-        with archive.open(f"{value['array']}.npy") as part:
-            array = np.lib.format.read_array(part, allow_pickle=False)
-            if part.read(1):  # only a part that is read to its end has had its CRC checked
-                raise ValueError("an array is longer than its header says")
-        return array
-    items = {key: _rebuild(item, archive) for key, item in value["items"].items()}
+        return array(value["array"])
+    items = {key: _rebuild(item, array) for key, item in value["items"].items()}
     if "type" not in value:
         return items
     if (cls := _CLASSES.get(value["type"])) is None:
         raise _Newer(f"it holds a {value['type']!r}")
     attributes = {stored: name for name, stored in _FORMS[cls].fields.items()}
-    return cls(**{attributes.get(name, name): item for name, item in items.items()})
+    content = cls(**{attributes.get(name, name): item for name, item in items.items()})
+    if hasattr(content, "check"):
+        content.check()
+    return content

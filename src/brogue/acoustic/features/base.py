@@ -1,8 +1,11 @@
 """What all front ends share."""
 
+from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
+
+from brogue.util.storage import is_array, require
 
 FRAMES_PER_SECOND = 100
 REACH = 4  # frames on each side that derivatives, or a projection, depend on
@@ -24,6 +27,18 @@ class FrontEnd(Protocol):
     def dimension(self) -> int: ...
 
     def __call__(self, samples: np.ndarray) -> np.ndarray: ...
+
+
+def check_settings(sample_rate: int, *per_cepstrum: Sequence[float], cepstra: int) -> None:
+    """For the `check` of a front end that is read from a file."""
+    require(
+        isinstance(sample_rate, int) and 1000 <= sample_rate <= 768_000,
+        "the sample rate is impossible",
+    )
+    rows = (np.array(row, float) for row in per_cepstrum)
+    require(
+        all(is_array(row, "f", cepstra) for row in rows), "the usual cepstra have the wrong length"
+    )
 
 
 def frame_sizes(front_end: FrontEnd) -> tuple[int, int]:

@@ -7,6 +7,8 @@ from typing import ClassVar
 import numpy as np
 
 from brogue.acoustic.features.base import (
+    REACH,
+    check_settings,
     frame_sizes,
     frames_of,
     in_blocks,
@@ -16,9 +18,9 @@ from brogue.acoustic.features.base import (
 )
 from brogue.acoustic.features.mel import spectra
 from brogue.util.compiled import kernel
-from brogue.util.storage import storable
+from brogue.util.storage import are_indices, is_array, require, storable
 
-CEPSTRA = 12
+CEPSTRA, MAX_ORDER = 12, 64
 PRE_EMPHASIS = 0.95
 MIN_RANGE = 100.0  # audio whose peak is not this far above its quiet is all background
 VARIANCE_PRIOR_FRAMES = 100  # how much the usual variance counts against a recording's own
@@ -42,6 +44,10 @@ class LpcCepstra:
     dimension: ClassVar[int] = 3 * (CEPSTRA + 1)
     floor: ClassVar[float] = 10**-4.5  # noise this far below the peak hides how clean a line is
     prior_frames: ClassVar[int] = 30  # how much the usual mean counts against a recording's own
+
+    def check(self) -> None:
+        check_settings(self.sample_rate, self.usual_mean, cepstra=CEPSTRA)
+        require(are_indices(self.order - 1, MAX_ORDER), "the predictor's order is impossible")
 
     def __call__(self, samples: np.ndarray) -> np.ndarray:
         return with_derivatives(self.normalised(self.static(samples)))
@@ -89,6 +95,13 @@ class PerceptualCepstra(LpcCepstra):
 
     floor: ClassVar[float] = 1e-5
     prior_frames: ClassVar[int] = 15
+
+    def check(self) -> None:
+        super().check()
+        check_settings(self.sample_rate, self.usual_variance, cepstra=CEPSTRA)
+        shape = ((2 * REACH + 1) * (CEPSTRA + 1), self.dimension)
+        fits = self.projection is None or is_array(self.projection, "f", *shape)
+        require(fits, "the projection does not fit the features")
 
     def __call__(self, samples: np.ndarray) -> np.ndarray:
         return self.project(self.normalised(self.static(samples)))

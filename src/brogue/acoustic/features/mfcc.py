@@ -10,6 +10,7 @@ import numpy as np
 
 from brogue.acoustic.features.base import (
     REACH,
+    check_settings,
     frame_sizes,
     frames_of,
     in_blocks,
@@ -18,7 +19,7 @@ from brogue.acoustic.features.base import (
 )
 from brogue.acoustic.features.mel import CEPSTRA, UNWARPED, WARPS, mel_cepstra, spectra
 from brogue.acoustic.mixtures import Mixtures
-from brogue.util.storage import storable
+from brogue.util.storage import is_array, require, storable
 
 POWER, CROSSINGS, STATICS = CEPSTRA, CEPSTRA + 1, CEPSTRA + 2
 SPLICED = (2 * REACH + 1) * STATICS
@@ -52,6 +53,17 @@ class Mfcc:
 
     causal: ClassVar[bool] = False
     window_seconds: ClassVar[float] = 0.025
+
+    def check(self) -> None:
+        check_settings(self.sample_rate, self.usual_mean, cepstra=CEPSTRA)
+        fits = self.voice is None or (
+            self.voice.state_count == 1 and self.voice.dimension == CEPSTRA - 1
+        )
+        require(fits, "the voice for warping does not fit the features")
+        require(
+            is_array(self.projection, "f", SPLICED, None),
+            "the projection does not fit the features",
+        )
 
     @property
     def dimension(self) -> int:

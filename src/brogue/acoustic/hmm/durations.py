@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from brogue.util.storage import storable
+from brogue.util.storage import is_array, require, storable
 
 
 @storable("Durations")
@@ -19,6 +19,12 @@ class Durations:
 
     stay: np.ndarray
     leave: np.ndarray
+
+    def check(self) -> None:
+        is_table = is_array(self.stay, "f", None, None) and self.stay.size
+        require(
+            is_table and is_array(self.leave, "f", *self.stay.shape), "the durations' tables differ"
+        )
 
     @classmethod
     def from_chances(cls, leaving: np.ndarray) -> Self:

@@ -6,10 +6,11 @@ from typing import Self
 
 import numpy as np
 
-from brogue.acoustic.hmm.tree import Question
+from brogue.acoustic.hmm.context import CENTRE, PLACE, PLACES
+from brogue.acoustic.hmm.tree import ContextTree, Question
 from brogue.acoustic.mixtures import Mixtures
 from brogue.util.ragged import Ragged, distinct
-from brogue.util.storage import storable
+from brogue.util.storage import are_indices, is_array, require, storable
 
 SHARES_PER_FRAME = 4  # counts are whole numbers of these: sparse, small and exact when added
 
@@ -73,6 +74,21 @@ class TreeStatistics:
     codebooks: Mixtures  # one for each root of the tree, in order, over the model's features
     questions: tuple[Question, ...]
     counts: PolyphoneCounts  # of the training data
+
+    def check_against(self, tree: ContextTree, dimension: int) -> None:
+        counts, units, rows = self.counts, len(tree.units), len(self.counts.gaussians)
+        require(
+            self.codebooks.state_count == sum(map(len, tree.roots.values()))
+            and self.codebooks.dimension == dimension
+            and is_array(counts.contexts, "iu", rows, PLACE + 1)
+            and is_array(counts.uses, "iu", rows)
+            and is_array(counts.shares, "iu", len(counts.gaussians.values))
+            and are_indices(counts.contexts[:, :PLACE], units + 1)
+            and are_indices(counts.contexts[:, CENTRE], units)
+            and are_indices(counts.contexts[:, PLACE], len(PLACES))
+            and are_indices(counts.gaussians.values, len(self.codebooks.weights)),
+            "the tree's statistics do not fit the tree",
+        )
 
 
 def _compact(numbers: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ import numpy as np
 
 from brogue.acoustic.hmm.context import CENTRE, NOTHING, PLACE, PLACES, SILENCE
 from brogue.util.ragged import distinct
-from brogue.util.storage import storable
+from brogue.util.storage import are_indices, require, storable
 
 
 @storable("Question")
@@ -21,6 +21,9 @@ class Question:
     name: str
     slot: int
     members: tuple[str, ...]
+
+    def check(self) -> None:
+        require(are_indices(self.slot, PLACE + 1), "a question asks about no part of the context")
 
 
 @storable("Branch")
@@ -57,6 +60,13 @@ class ContextTree:
     def __post_init__(self) -> None:
         if self.units[0] != SILENCE or sorted(self._owners) != list(range(self.state_count)):
             raise ValueError("the context tree must start with silence and use every state")
+
+    def check(self) -> None:
+        require(all(self.roots.values()), "a unit has no states")
+        states = (list(self._owners), self.skippable)
+        require(
+            all(are_indices(one, self.state_count) for one in states), "a state is not in the tree"
+        )
 
     @classmethod
     def without_context(cls, lengths: Mapping[str, int]) -> Self:
