@@ -20,8 +20,7 @@ from tempfile import TemporaryFile
 from typing import IO, Any, NamedTuple
 
 from brogue.errors import BrogueError
-from brogue.util.parallel.threads import cores, on_threads, run_item
-from brogue.util.parallel.window import in_order
+from brogue.util.parallel.threads import IN_FLIGHT_PER_THREAD, cores, on_threads, run_item
 
 STAMP_BYTES = 16
 ALIGNMENT = 64  # bytes. An unaligned array changes how NumPy rounds.
@@ -47,7 +46,7 @@ def on_processes[T, R](function: Callable[[T], R], items: Iterable[T]) -> Iterat
     with TemporaryFile() as file:
         work = partial(_work, _sent(function, file))
         try:
-            yield from in_order(partial(pool.submit, work), items, cores())
+            yield from pool.map(work, items, buffersize=IN_FLIGHT_PER_THREAD * cores())
         except BrokenProcessPool as error:
             raise BrogueError(
                 "a worker process was killed, most likely for lack of memory: "

@@ -3,8 +3,9 @@
 import pickle
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, Executor
 from contextlib import closing, contextmanager
+from itertools import repeat
 
 import cloudpickle
 import dask
@@ -14,8 +15,7 @@ from distributed.comm import CommClosedError
 
 from brogue.errors import BrogueError
 from brogue.util.parallel.blas import one_blas_thread
-from brogue.util.parallel.threads import run_item
-from brogue.util.parallel.window import Future, in_order
+from brogue.util.parallel.threads import IN_FLIGHT_PER_THREAD, run_item
 
 CONNECT_SECONDS = 3
 FIRST_WORKER_SECONDS = 60
@@ -63,13 +63,11 @@ def on_cluster[T, R](client: Client, function: Callable[[T], R], items: Iterable
     try:
         # The scheduler keeps a task's arguments, so it can make `function` again for any worker.
         shared = client.submit(_Parcel, cloudpickle.dumps(function), pure=False)
-
-        def submit(item: T) -> Future[bytes]:
-            return client.submit(_Parcel.work, shared, cloudpickle.dumps(item), pure=False)
-
-        threads = max(1, sum(client.nthreads().values()))
-        for pickled_result in in_order(submit, items, threads):
-            yield pickle.loads(pickled_result)
+        ahead = IN_FLIGHT_PER_THREAD * max(1, sum(client.nthreads().values()))
+        executor, pickled = client.get_executor(pure=False), map(cloudpickle.dumps, items)
+        # Dask's own `map` would submit every item at once.
+        results = Executor.map(executor, _Parcel.work, repeat(shared), pickled, buffersize=ahead)
+        yield from map(pickle.loads, results)
     except KilledWorker as error:
         raise BrogueError(
             "the same item killed several Dask workers: give them more memory"

@@ -9,7 +9,9 @@ from functools import cache, partial
 from itertools import chain, islice
 
 from brogue.util.parallel.blas import one_blas_thread
-from brogue.util.parallel.window import in_order
+
+# Enough that a slow item at the head of the queue seldom leaves a thread idle.
+IN_FLIGHT_PER_THREAD = 3
 
 # Set while a thread works on an item. The event says that nobody wants its result any more.
 _abandoned: ContextVar[threading.Event | None] = ContextVar("abandoned", default=None)
@@ -47,7 +49,7 @@ def on_threads[T, R](function: Callable[[T], R], items: Iterable[T]) -> Iterator
     pool = _pool(os.getpid(), threads)
     work = partial(run_item, function, abandoned)
     try:
-        yield from in_order(lambda item: pool.submit(work, item), items, threads)
+        yield from pool.map(work, items, buffersize=IN_FLIGHT_PER_THREAD * threads)
     finally:
         abandoned.set()
 
