@@ -62,6 +62,9 @@ class EchoGate:
         echo = MARGIN * max(remainder, MIN_REMAINDER) * bound
         is_audible = (np.minimum(after / ABOVE_NOISE, echo) > noise / 2).any()
         hidden = self._comfort_noise(np.minimum(noise, after)) if is_audible else cleaned
+        if is_audible and self._held and self._held[-1].hidden is self._held[-1].samples:
+            # The window hides a sound that starts at the very end of a frame.
+            self._held[-1] = self._held[-1]._replace(hidden=self._comfort_noise(noise))
         self._held.append(_Held(cleaned, hidden, after))
         self._patience -= bool(
             self._patience and (is_audible or len(self._held) > ONSET_FRAMES + 1)
