@@ -112,7 +112,7 @@ def _code(text: str) -> Builtin:
 def _spelling(_: Parameters, lexicon: Lexicon) -> Builtin:
     if "e" not in lexicon:  # a model of digits, whose "oh" would pass for a name
         return Builtin(VOID)
-    return _of_letters(spelling.any_name(), has_near_misses=False, value="".join)
+    return _name(spelling.any_name(), has_near_misses=False, value=spelling.spelling_value)
 
 
 def spelled(names: Iterable[str] | Mapping[str, str]) -> Builtin:
@@ -121,7 +121,11 @@ def spelled(names: Iterable[str] | Mapping[str, str]) -> Builtin:
     The value is the name as it is written, or what a mapping gives for it.
     """
     listed = spelling.NameList(names)
-    return _of_letters(listed.grammar(), value=listed.value)
+    return _name(listed.grammar(), value=listed.value)
+
+
+def _name(answer: Expansion, **traits: Any) -> Builtin:
+    return replace(_of_letters(spelling.with_whole_name(answer), **traits), answer=answer)
 
 
 def _of_letters(answer: Expansion, has_near_misses: bool = True, **traits: Any) -> Builtin:

@@ -8,6 +8,7 @@ from importlib.resources import files
 from string import ascii_uppercase
 
 from brogue.errors import BrogueError, some
+from brogue.language.automaton import GARBAGE
 from brogue.language.english.digits import RARE_COST, REPEATS
 from brogue.language.english.fillers import FILLER_COST, hesitations
 from brogue.language.english.letters import (
@@ -21,9 +22,11 @@ from brogue.language.expansion import (
     NULL,
     Expansion,
     Network,
+    Phrase,
     Repeat,
     choice,
     one_of,
+    optional,
     series,
 )
 from brogue.lexicon.text import unaccented
@@ -34,6 +37,9 @@ AS_IN = unsaid("as in, for, like", RARE_COST)
 MARKS = "space, hyphen, dash, apostrophe"
 CASES = "capital, upper case, small, lower case"
 PARTS = "first name, last name, surname"
+# The name itself, said before or after its letters. It is cheaper than an aside, which casts doubt.
+WHOLE_NAME = Phrase((GARBAGE,), "*", FILLER_COST - 1, is_filler=True)
+MIN_LETTERS_BY_A_NAME = 3  # fewer can be found at the edge of any word
 BREAK = "_"  # where a listed name has a new word or a capital
 MAX_NAME = 100  # signs
 MAX_ARCS_WITH_EXAMPLES = 20_000
@@ -69,6 +75,15 @@ def any_name() -> Expansion:
     return Network(tuple(arcs), finals)
 
 
+def with_whole_name(letters: Expansion) -> Expansion:
+    return series(optional(WHOLE_NAME), letters, optional(WHOLE_NAME))
+
+
+def spelling_value(tags: list[str]) -> str | None:
+    letters = "".join(filter(str.isalnum, tags))
+    return None if WHOLE_NAME.tag in tags and len(letters) < MIN_LETTERS_BY_A_NAME else letters
+
+
 @cache
 def _prior() -> dict[str, list[float]]:
     """After each context, the first of which is the start, the cost of each letter and the end."""
@@ -94,8 +109,8 @@ class NameList:
         if clashes:
             log.warning("spelled like an earlier name, and so never heard: %s", some(clashes))
 
-    def value(self, letters: list[str]) -> str | None:
-        return self._values.get("".join(letters))
+    def value(self, tags: list[str]) -> str | None:
+        return self._values.get(spelling_value(tags) or "")
 
     def grammar(self) -> Expansion:
         moves, finals = _minimal_automaton(self._keys)
