@@ -6,6 +6,7 @@ from string import ascii_uppercase
 
 from brogue.language.automaton import GARBAGE
 from brogue.language.english.digits import RARE_COST, REPEATS, RESPELLED_COST
+from brogue.language.english.examples import EXAMPLES
 from brogue.language.english.fillers import FILLER_COST, fillers, hesitations
 from brogue.language.english.numerals import under_hundred
 from brogue.language.expansion import (
@@ -22,39 +23,6 @@ from brogue.language.patterns import Pattern
 from brogue.lexicon import Pronunciation
 from brogue.lexicon.numbers import DIGIT_NAMES, DIGIT_WORDS
 
-# The NATO word for each letter, and then the others that people most often give as examples.
-_EXAMPLES = """
-    alpha, apple, adam, america, andrew, able, alice, australia
-    bravo, boy, bob, ball, baker, bombay, bat, banana
-    charlie, cat, charles, calcutta, canada, car, china, chennai
-    delta, dog, david, delhi, denmark, daniel, doctor, door
-    echo, elephant, edward, egg, england, easy, eagle, elizabeth
-    foxtrot, frank, fox, fish, france, freddie, father, fred
-    golf, george, girl, goat, goa, good, germany, green
-    hotel, henry, harry, house, horse, hat, happy, hyderabad
-    india, ice, ida, igloo, indigo, ice cream, italy, ink
-    juliet, john, jack, japan, james, july, jug, joker
-    kilo, king, kite, kevin, kangaroo, kenya, kitten, kerala
-    lima, lion, london, larry, love, lemon, lincoln, lucy
-    mike, mary, mother, monkey, mango, michael, mumbai, man
-    november, nancy, nose, norway, nest, nora, night, nelly
-    oscar, orange, ocean, oliver, owl, open, octopus, ohio
-    papa, peter, paul, parrot, paris, pen, pakistan, pig
-    quebec, queen, question, quick, quiet, qatar, quality, quarter
-    romeo, robert, rabbit, roger, red, rose, richard, russia
-    sierra, sam, sugar, sun, snake, singapore, samuel, sydney
-    tango, tom, tiger, thomas, tommy, texas, table, tree
-    uniform, umbrella, uncle, union, unicorn, utah, under, united
-    victor, victory, van, victoria, violin, violet, vincent, virginia
-    whiskey, william, water, watch, washington, window, walter, white
-    x ray, xylophone, xerox, xavier
-    yankee, yellow, young, yak, yes, york, yoga, yesterday
-    zulu, zebra, zoo, zip, zinc, zimbabwe, zoom, zurich
-"""
-EXAMPLES = {
-    letter: row.strip().split(", ")
-    for letter, row in zip(ascii_uppercase, _EXAMPLES.strip().splitlines(), strict=True)
-}
 EXAMPLES_IN_CODES = 3  # each is laid out again at every place in a code
 OTHER_NAMES = {
     "H": {"haitch": 2 * RARE_COST},

@@ -10,14 +10,9 @@ from string import ascii_uppercase
 from brogue.errors import BrogueError, some
 from brogue.language.automaton import GARBAGE
 from brogue.language.english.digits import RARE_COST, REPEATS
+from brogue.language.english.examples import EXAMPLES
 from brogue.language.english.fillers import FILLER_COST, hesitations
-from brogue.language.english.letters import (
-    ANY_WORD,
-    EXAMPLES,
-    named,
-    nato,
-    unsaid,
-)
+from brogue.language.english.letters import ANY_WORD, named, nato, unsaid
 from brogue.language.expansion import (
     NULL,
     Expansion,
