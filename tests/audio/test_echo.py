@@ -74,6 +74,11 @@ def test_a_piece_that_is_given_late_keeps_its_place():
     assert loudest(cancelled(line(echo_of(PROMPT)), plays=plays)) < 10
 
 
+def test_stalls_in_playing_do_not_let_the_echo_through():
+    stalls = np.repeat([6000, 10000, 14000, 18000, 29000], [20, 480, 160, 300, 75])
+    assert loudest(cancelled(line(np.insert(echo_of(PROMPT), stalls, 0)[:LENGTH]))) < 10
+
+
 def test_the_next_prompt_follows_one_that_was_cut_off():
     went_out = np.concatenate([PROMPT[:8000], np.zeros(12000), PROMPT[:20000]])
     heard = line(echo_of(went_out), said("five", start=0.6))

@@ -12,7 +12,7 @@ from G722 import G722
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from brogue.audio import header, load, native_rate
+from brogue.audio import header, load
 from brogue.errors import BrogueError
 from tests.fixtures.recordings import (
     CONTAINER_FORMATS,
@@ -72,7 +72,7 @@ def test_every_format_loads_from_a_path_and_a_pipe(saved, name):
     assert_sounds_like(load(path, 8000), TONE)
     assert np.array_equal(load(Pipe(recording(name)), 8000), load(str(path), 8000))
     assert header(path).duration == pytest.approx(SECONDS, abs=0.2)
-    assert native_rate(path) == (48000 if name in CONTAINER_FORMATS else 8000)
+    assert header(path).rate == (48000 if name in CONTAINER_FORMATS else 8000)
 
 
 @pytest.mark.parametrize("name", [name for name in FORMATS if name != "a.webm"])
@@ -117,7 +117,7 @@ def test_any_rate_is_resampled(rate):
 def test_asterisk_files_have_no_header(saved, suffix, subtype, rate):
     path = saved(f"call.{suffix}", encoded(sweep(rate), rate, "RAW", subtype))
     assert_sounds_like(load(path, 8000), TONE)
-    assert (header(path).duration, native_rate(path)) == (SECONDS, rate)
+    assert (header(path).duration, header(path).rate) == (SECONDS, rate)
 
 
 def test_bare_pcm_needs_its_rate(saved):
@@ -131,7 +131,7 @@ def test_g722(saved):
     whole = load(path, 16000)
     assert_sounds_like(whole[22:], sweep(16000)[:-22])  # the codec's filters take 22 samples
     assert_sounds_like(load(path, 16000, start=1.0001, end=2), whole[16002:32000])
-    assert (header(path).duration, native_rate(path)) == (SECONDS, 16000)
+    assert (header(path).duration, header(path).rate) == (SECONDS, 16000)
 
 
 @pytest.mark.parametrize("encoding", ["ulaw", "alaw"])

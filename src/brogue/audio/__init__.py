@@ -3,7 +3,7 @@
 from brogue.audio.convert import Resampler
 from brogue.audio.encodings import ENCODINGS
 from brogue.audio.live_wav import LiveWav
-from brogue.audio.reading import MAX_SECONDS, Header, blocks, header, load, native_rate
+from brogue.audio.reading import MAX_SECONDS, Header, blocks, header, load
 from brogue.audio.sources import SUFFIXES, Source
 
 __all__ = [
@@ -17,5 +17,4 @@ __all__ = [
     "blocks",
     "header",
     "load",
-    "native_rate",
 ]

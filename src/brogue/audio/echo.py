@@ -37,6 +37,11 @@ class EchoCanceller:
         self._was_interrupted = False
         self._expect_change()
 
+    @property
+    def queued_seconds(self) -> float:
+        """Of what is yet to go out."""
+        return self._queued / self._rate
+
     def play(self, samples: np.ndarray) -> None:
         samples = np.array(samples, np.float32)
         if self._was_interrupted and not self._path_holds:
@@ -119,6 +124,8 @@ class EchoCanceller:
                 self._gate.learn_path(path.delay // self._frame, path.gain)
             self._fit_period = self._frames_to_fit = min(self._fit_period * 5 // 4, LAST_FIT_FRAMES)
         cleaned = self._filtered(heard)
+        if self._path and not (self._path_holds or self._was_interrupted):
+            self._gate.bound.widen(self._path.gain)  # the echo is as loud as before, at some delay
         cleaned = self._gate(played, heard, cleaned, self._path_holds)
         self._was_interrupted |= self._gate.hears_caller
         return cleaned

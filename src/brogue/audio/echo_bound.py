@@ -42,6 +42,6 @@ class EchoBound:
         self._gains = np.minimum(self._gains, limits)
         return 2 * gain * self._played.max(axis=0)
 
-    def widen(self) -> None:
+    def widen(self, gain: float = 0.0) -> None:
         """The delay may have changed."""
-        self._gains[:] = self._gains.max(axis=0)
+        self._gains[:] = np.maximum(self._gains.max(axis=0), gain)

@@ -10,6 +10,7 @@ BAND_EDGES = (500, 900, 1400, 2100, 2900)  # Hz
 MARGIN = 10 ** (9 / 10)  # over the echo's bound, for the caller to begin
 ABOVE_NOISE = 8.0
 MIN_REMAINDER = 0.15  # a filter is never trusted to remove more, when the caller is yet to begin
+WRONG_PATH = 1.5
 CALLER_RANGE = 10 ** (-20 / 10)  # of a caller's sounds, below the loudest
 LOUD_FRAMES, ONSET_FRAMES, HANGOVER_FRAMES, PAUSE_FRAMES = 2, 6, 6, 50
 
@@ -49,6 +50,10 @@ class EchoGate:
         """Take a frame, and return any that are ready."""
         spectra = np.fft.rfft(np.array([played, heard, cleaned]) * self._window)
         source, before, after = np.square(np.abs(spectra)) @ self._means + SILENCE
+        # A filter adds energy from the moment that the delay jumps, as when playing stalls.
+        if after.sum() > WRONG_PATH * before.sum() and not self.hears_caller:
+            self.bound.widen()
+            cleaned, after, is_filtered = heard, before, False
         bound, noise = self.bound(source, before), self._track_noise(after)
         remainder = min(1.0, 4 * self._after / self._before) if is_filtered else 1.0
         is_caller = self._is_caller(after, bound, remainder, ABOVE_NOISE * noise)

@@ -67,12 +67,6 @@ def header(
         return Header(track.rate, track.channels, frames / track.rate)
 
 
-def native_rate(path: str | os.PathLike) -> int:
-    """The rate at which a file was stored."""
-    with open_track(path) as track:
-        return track.rate
-
-
 def _span(
     track: Track, start: float, end: float | None, max_seconds: float
 ) -> Iterator[np.ndarray]:

@@ -56,13 +56,11 @@ class Prompt:
 
         self.end = 0.0  # of the last sound in it
         self._resampler, self._rate = resampler, rate
-        self._queue_end = 0.0  # of all that has been given
         self.canceller = EchoCanceller(rate)
 
     def play(self, audio: Audio, now: float) -> None:
         samples = self._resampler.feed(audio)
-        start = max(now, self._queue_end)
-        self._queue_end = start + len(samples) / self._rate
-        if len(sounds := np.flatnonzero(np.abs(samples) > AUDIBLE)):
-            self.end = start + int(sounds[-1]) / self._rate
         self.canceller.play(samples)
+        if len(sounds := np.flatnonzero(np.abs(samples) > AUDIBLE)):
+            quiet_seconds = (len(samples) - int(sounds[-1])) / self._rate
+            self.end = now + self.canceller.queued_seconds - quiet_seconds
