@@ -93,8 +93,8 @@ def fuzz(count: int = 5000, seed: int = 0) -> None:
                 start = time.process_time()
                 try:
                     grammar = load_grammar(path, ENGLISH.lexicon)
-                    if grammar.automaton.state_count < 100:  # or a sentence is hundreds of words
-                        grammar.sample(2)
+                    assert grammar.automaton.vocabulary
+                    grammar.sample(2)
                 except BrogueError:
                     refused += 1
                 except Exception as error:

@@ -9,6 +9,7 @@ from itertools import accumulate
 from brogue.language.transducer import END, START, Transducer
 
 MAX_STEPS = 2_000_000  # in all
+MAX_WORDS = 200  # in a sentence
 MAX_ODDS_OF_A_WORD = 3.0  # against a free arc, so that a loop over many words soon ends
 
 
@@ -30,7 +31,7 @@ def random_sentences(transducer: Transducer, seed: int) -> Iterator[tuple[str, .
     state, words = START, list[str]()
     for _ in range(MAX_STEPS):
         options, weights = moves(state)
-        if options:
+        if options and len(words) <= MAX_WORDS:
             [(word, state)] = chance.choices(options, cum_weights=weights)
             words += [word] if word else []
             continue
