@@ -86,7 +86,7 @@ def test_a_long_recording_is_heard_in_stretches_with_nothing_lost_between(model,
 @given(st.lists(st.integers(200, 3 * RATE), min_size=1, max_size=6))
 def test_stretches_hold_each_frame_once_however_the_blocks_fall(sizes):
     samples, front_end = np.random.default_rng(0).random(sum(sizes), np.float32), LogMel()
-    final = mock.Mock()
+    final = mock.MagicMock()
     with mock.patch.object(recording, "STRETCH_SECONDS", 1):
         turn = recording.Recording(front_end, lambda: final)
         for block in np.split(samples, np.cumsum(sizes, dtype=int)):

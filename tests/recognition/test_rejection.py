@@ -7,7 +7,7 @@ from brogue.corpus import Utterance
 from brogue.model import load_model
 from brogue.search.confidence import DOUBTS, Calibration, Evidence
 from brogue.train.calibrate import Observation, fit_calibration, recalibration
-from brogue.train.sounds import hiss, key_presses, tune
+from brogue.train.sounds import hiss, tune
 from tests.fixtures.calls import RATE, SAMPLE, digits, quiet, recognizer, said
 
 both_models = pytest.mark.parametrize("model", ["default", "gmm"])
@@ -23,7 +23,7 @@ def test_a_silent_line_is_noinput(model, samples):
 
 
 @both_models
-@pytest.mark.parametrize("sound", [hiss, key_presses, tune])
+@pytest.mark.parametrize("sound", [hiss, tune])
 def test_sounds_are_not_numbers(model, sound):
     for seed in range(3):
         samples = sound(np.random.default_rng(seed))

@@ -1,6 +1,6 @@
 """From the best paths to the values that they stand for, each with its posterior."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -92,14 +92,18 @@ def _interpreted(name: str | None, compiled: CompiledGrammar, path: Path) -> Can
 
 def near_misses(decoder: Decoder, name: str | None, best: Candidate | None) -> list[Candidate]:
     """Strings of one grammar's words that no grammar holds, amid the fillers of its `best`."""
-    compiled, fillers = decoder.grammars[name], []
+    compiled, fillers, paid = decoder.grammars[name], [], 0.0
     if compiled.near_misses is None:
         return []
     if best:
         _, start, end, cost = (np.delete(column, best.answer) for column in best.path.spoken)
-        fillers = list(zip(start.tolist(), end.tolist(), cost.tolist(), strict=True))
+        # A word in a filler's place saves no more than a near miss costs, so the audio decides.
+        unsaved = np.maximum(np.delete(best.grammar_costs[0], best.answer) - NEAR_MISS_COST, 0)
+        fillers = list(zip(start.tolist(), end.tolist(), (cost - unsaved).tolist(), strict=True))
+        paid = float(unsaved.sum())
     grammars = [one.grammar for one in decoder.grammars.values() if one.grammar and one.graph]
-    paths = decoder.near_misses(compiled.near_misses, fillers)
+    found = decoder.near_misses(compiled.near_misses, fillers)
+    paths = [replace(path, cost=path.cost + paid) for path in found]
     return [
         one
         for one in (Candidate(name, compiled, path, None) for path in paths)

@@ -21,7 +21,7 @@ WORD_COST = 1.5  # of each of those after the first
 # Unknown words often end in one of these, which would otherwise be heard as "one" or "eight".
 LINKS = "on, at, in, it's, be"
 # "Send it to four one five" may be either number, so neither is sure.
-AMBIGUOUS_LINKS = "to, for"
+AMBIGUOUS_LINKS, AMBIGUOUS_COST = "to, for", 2.0
 # A caller who says one of these amid an answer is correcting it. A model that is used to digits
 # hears "no" as "oh" and "wait" as "eight", so these are favoured.
 CORRECTIONS = dict.fromkeys("no sorry wait actually mean oops wrong".split(), -1.0)
@@ -37,13 +37,14 @@ def with_fillers(answer: Expansion, openers: str = OPENERS, asides: bool = True)
     before = Repeat(choice(fillers(HESITATIONS, openers)), 0, None)
     if not asides:
         return series(before, answer, optional(choice(fillers(CLOSERS))))
-    link = choice([*fillers(LINKS, cost=0), *fillers(AMBIGUOUS_LINKS, cost=0.2)])
+    link = choice(fillers(LINKS, cost=0))
     common = choice(fillers(COMMON_WORDS, cost=WORD_COST))
     unknown = choice(fillers(ASIDE))
     loose = choice([unknown, series(Phrase(cost=FILLER_COST - WORD_COST), common, common)])
     lead_in = [
         *fillers(LEAD_INS),
         series(loose, Repeat(choice([common, unknown]), 0, None), optional(link)),
+        series(unknown, choice(fillers(AMBIGUOUS_LINKS, cost=AMBIGUOUS_COST))),
     ]
     tail = choice(fillers(CLOSERS, ASIDE))
     return series(before, optional(choice(lead_in)), answer, optional(tail))
