@@ -62,6 +62,10 @@ class Model:
         if self.front_end.dimension != self.scorer.dimension:
             raise ValueError("the scorer does not fit the front end")
 
+    def check(self) -> None:
+        if self.tree_statistics:
+            self.tree_statistics.check_against(self.tree, self.front_end.dimension)
+
     @property
     def frame_seconds(self) -> float:
         """Of the search."""

@@ -1,7 +1,7 @@
 """Word automata: what grammars, n-grams and transcripts all become before they meet a model."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Self
@@ -34,6 +34,13 @@ class WordAutomaton:
     @property
     def state_count(self) -> int:
         return len(self.final_cost)
+
+    def without(self, word: str) -> Self:
+        if word not in self.vocabulary:
+            return self
+        kept = self.word != self.vocabulary.index(word)
+        arcs = {name: getattr(self, name)[kept] for name in ("source", "target", "word", "cost")}
+        return replace(self, **arcs)
 
     def trace(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """For each word on the cheapest path that holds them all: its cost, and what the state

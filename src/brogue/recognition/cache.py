@@ -22,7 +22,8 @@ def cached_graph(model: Model, automaton: WordAutomaton) -> Graph:
         graph: Graph = storage.load(path)
         with suppress(OSError):
             path.touch()  # the graphs that were used longest ago go first
-        return graph
+        if graph.arcs["state"].max() <= model.tree.state_count:  # the last is garbage's
+            return graph
     graph = model.compile(automaton)
     with suppress(BrogueError, OSError):
         path.unlink(missing_ok=True)

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Self
 
-from brogue.language.automaton import GARBAGE, WordAutomaton
+from brogue.acoustic.mixtures import Mixtures
+from brogue.language.automaton import ASIDE, GARBAGE, WordAutomaton
 from brogue.language.english.fillers import CORRECTIONS
 from brogue.language.grammar import Grammar, Interpretation, load_grammar
 from brogue.lexicon import Lexicon
@@ -41,11 +42,19 @@ class CompiledGrammar:
         tree = model.tree_fingerprint
         if automaton is None:
             return cls(grammar, None, None, None, 0.0, tree)
+        if isinstance(model.scorer, Mixtures):
+            # Gaussians fit an accented word little better than garbage does, and would lose it.
+            automaton = automaton.without(ASIDE)
         costs = _near_miss_costs(grammar, model.lexicon) if grammar else {}
         arcs = [(0, 0, word, cost) for word, cost in [*costs.items(), (GARBAGE, 0.0)]]
         loop = model.compile(WordAutomaton.from_arcs(arcs, {0: 0.0})) if costs else None
         entropy = math.log(sum(math.exp(-cost) for cost in costs.values()) or 1)
         return cls(grammar, automaton, cached_graph(model, automaton), loop, entropy, tree)
+
+    @property
+    def is_loop(self) -> bool:
+        """Whether it holds any string of its words."""
+        return self.grammar is not None and not self.grammar.has_near_misses
 
     def for_model(self, model: Model) -> Self:
         """Itself, unless its graphs hold another model's states."""

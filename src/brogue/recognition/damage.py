@@ -26,9 +26,11 @@ def dropout(levels: np.ndarray, speech_level: float, starts: np.ndarray, ends: n
         return 0.0
     first, after = first[is_hole], after[is_hole]
     edges = levels[np.array([first - 2, after + 1])]
-    sheer = np.interp(edges.min(axis=0) - levels[(first + after) // 2], STEP_DB, (0, 1))
+    steps = edges - levels[(first + after) // 2]
+    sheer = np.interp(steps.min(axis=0), STEP_DB, (0, 1))
     # A noise gate, or joined recordings, leave a hole between most words.
-    if not sheer.any() or 2 * np.count_nonzero(sheer) >= len(starts) - 1 > 0:
+    gates = np.count_nonzero(steps.max(axis=0) > STEP_DB[0])
+    if not sheer.any() or 2 * gates >= len(starts) - 1 > 0:
         return 0.0
     noise = max(np.percentile(levels[~is_low], 10), speech_level - RANGE_DB)
     return float((sheer * np.interp(edges.max(axis=0) - noise, CUT_DB, (0, 1))).max())

@@ -14,7 +14,10 @@ from brogue.search.graph import Graph
 Grammars = Mapping[str | None, CompiledGrammar]  # a lone grammar has no name
 
 N_BEST = 8
-WIDE_BEAM, NEAR_MISS_BEAM = 30, 0.6  # times the model's. A word loop has no dead ends to lose in.
+WIDENING = 30
+# Where any string of words fits, no path is a dead end, and the beam need be little wider than the
+# lattice's.
+LOOP_MARGIN, NEAR_MISS_MARGIN = 7.0, 3.0
 MAX_KEPT_SCORES = 1 << 22  # for later searches. A longer recording does without them.
 GARBAGE_COST = 0.6  # for each 10 ms frame of features, beyond the cost of the best state
 
@@ -24,7 +27,10 @@ class Decoder:
         self.model, self.grammars = model, grammars
         self._graphs = {name: one.graph for name, one in grammars.items() if one.graph}
         self._started: list[Search] = []
-        self._searches = {name: self._start(graph) for name, graph in self._graphs.items()}
+        self._searches = {
+            name: self._start(graph, self._beam(LOOP_MARGIN if grammars[name].is_loop else np.inf))
+            for name, graph in self._graphs.items()
+        }
         self._kept: list[tuple[np.ndarray, np.ndarray]] | None = [] if keeps_scores else None
         self.frames = 0
 
@@ -49,7 +55,7 @@ class Decoder:
         """Search again with a wide beam, if every path that could have ended fell out of it."""
         if self._kept and not any(self.paths.values()):
             for name, graph in self._graphs.items():
-                self.paths[name] = self._search_again(self._start(graph, WIDE_BEAM))
+                self.paths[name] = self._search_again(self._start(graph, WIDENING * self._beam()))
 
     def near_misses(self, graph: Graph, fillers: list[tuple[int, int, float]]) -> list[Path]:
         """The best strings of a word loop, whose garbage may only stand in for these fillers.
@@ -62,7 +68,7 @@ class Decoder:
         garbage_costs = np.full(self.frames, np.inf, np.float32)
         for start, end, cost in fillers:
             garbage_costs[start:end] = usual[start:end] * cost / usual[start:end].sum()
-        return self._search_again(self._start(graph, NEAR_MISS_BEAM), garbage_costs)
+        return self._search_again(self._start(graph, self._beam(NEAR_MISS_MARGIN)), garbage_costs)
 
     def best_so_far(self) -> tuple[str, ...]:
         """The likeliest words, whether or not a grammar could end there."""
@@ -85,10 +91,12 @@ class Decoder:
     def arcs(self) -> int:
         return sum(search.arcs_visited for search in self._started)
 
-    def _start(self, graph: Graph, beam_scale: float = 1) -> Search:
+    def _beam(self, margin: float = np.inf) -> float:
         options = self.model.decoder_options
-        if beam_scale != 1:
-            options = replace(options, beam=beam_scale * options.beam)
+        return min(options.beam, options.lattice_beam + margin)
+
+    def _start(self, graph: Graph, beam: float) -> Search:
+        options = replace(self.model.decoder_options, beam=beam)
         self._started.append(Search(graph, self.model.durations, options))
         return self._started[-1]
 

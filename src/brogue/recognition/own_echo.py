@@ -6,7 +6,8 @@ MIN_DELAY, MAX_DELAY = 0.08, 1.0  # seconds. A shorter echo only colours the voi
 ANALYSED_SECONDS = 3
 MIN_PEAK = 7.5  # standard deviations of the cepstrum
 TAPS = 17  # of the echo's path, around its delay
-MAX_GAIN = 0.9  # a louder copy is a recorded word that was played twice
+# A recorded word that is played twice is a peak too, but its gain is about 0 or 1.
+MIN_GAIN, MAX_GAIN = 0.02, 0.9
 BLOCK = 200  # samples that share a weight
 
 
@@ -19,7 +20,7 @@ def without_own_echo(samples: np.ndarray, rate: int) -> np.ndarray:
     lag, path = found
     for _ in range(3):
         path = _refined(part, lag, path)
-        if np.abs(np.fft.rfft(path, 128)).max() > MAX_GAIN:
+        if not MIN_GAIN < np.abs(np.fft.rfft(path, 128)).max() < MAX_GAIN:
             return samples
     return _cancelled(samples, lag, path)
 

@@ -9,7 +9,7 @@ from brogue.search.graph import Graph
 from brogue.search.lattice import LINK, NO_LINK, UNMARKED, best_strings, prune
 from brogue.search.path import Path
 from brogue.search.viterbi import TOKEN, advance
-from brogue.util.storage import storable
+from brogue.util.storage import require, storable
 
 MAX_TOKENS = 400_000
 FIRST_LINKS = 1 << 15
@@ -29,6 +29,14 @@ class DecoderOptions:
     max_active: int = 7000
     lattice_beam: float = 6.0  # alternatives further than this from the best are dropped
     margins: tuple[float, float] = (0.0, 0.0)  # seconds by which a word outlasts its states
+
+    def check(self) -> None:
+        costs = [self.acoustic_scale, self.duration_scale, self.word_cost, self.silence_cost]
+        are_finite = len(self.margins) == 2 and np.isfinite([*costs, *self.margins]).all()
+        has_room = isinstance(self.max_active, int) and self.max_active > 0 and self.beam > 0
+        require(
+            are_finite and has_room and self.acoustic_scale > 0, "a decoder option is impossible"
+        )
 
 
 class Search:

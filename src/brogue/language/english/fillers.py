@@ -8,9 +8,11 @@ FILLER_COST = 5.0
 HESITATIONS = "um, uh, erm"
 OPENERS = "it's, it is, that's, that is, my number is, the number is, okay, sure, yes, yeah, so"
 CLOSERS = "please, thanks, thank you, i think, that's it"
+# "To" and "for" sound like digits, so only a whole phrase here may end in one.
 LEAD_INS = """that would be, it would be, that'll be, it should be, i think it's, let me see,
     you can reach me on, you can reach me at, you can call me on, you can call me at, call me on,
-    call me at, i was born on, i'd like to pay, i want to pay, it's spelled"""
+    call me at, i was born on, i'd like to pay, i want to pay, it's spelled, send it to,
+    change it to, set it to, transfer me to, put me through to, book it for"""
 # What other lead-ins are mostly made of. None sounds like a digit or a letter.
 COMMON_WORDS = """my, the, our, this, that, it, i'm, i'll, can, could, will, would, should, was, just,
     please, think, believe, going, gonna, like, want, need, have, got, me, call, calling, reach, ring,
@@ -20,8 +22,6 @@ COMMON_WORDS = """my, the, our, this, that, it, i'm, i'll, can, could, will, wou
 WORD_COST = 1.5  # of each of those after the first
 # Unknown words often end in one of these, which would otherwise be heard as "one" or "eight".
 LINKS = "on, at, in, it's, be"
-# "Send it to four one five" may be either number, so neither is sure.
-AMBIGUOUS_LINKS, AMBIGUOUS_COST = "to, for", 2.0
 # A caller who says one of these amid an answer is correcting it. A model that is used to digits
 # hears "no" as "oh" and "wait" as "eight", so these are favoured.
 CORRECTIONS = dict.fromkeys("no sorry wait actually mean oops wrong".split(), -1.0)
@@ -44,7 +44,6 @@ def with_fillers(answer: Expansion, openers: str = OPENERS, asides: bool = True)
     lead_in = [
         *fillers(LEAD_INS),
         series(loose, Repeat(choice([common, unknown]), 0, None), optional(link)),
-        series(unknown, choice(fillers(AMBIGUOUS_LINKS, cost=AMBIGUOUS_COST))),
     ]
     tail = choice(fillers(CLOSERS, ASIDE))
     return series(before, optional(choice(lead_in)), answer, optional(tail))

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from brogue.language.automaton import GARBAGE_WORDS
-from brogue.util.ragged import members
-from brogue.util.storage import storable
+from brogue.util.ragged import are_offsets, members
+from brogue.util.storage import are_indices, require, storable
 
 NO_WORD = -1
 # An arc repeats its target's state, so the search can drop it without a look at the target.
@@ -29,6 +29,17 @@ class Graph:
     starts: np.ndarray
     lookahead: np.ndarray  # for each junction: what is paid before it of the grammar's next cost
     levels: int
+
+    def check(self) -> None:
+        arcs, nodes = self.arcs, self.node_count
+        require(
+            arcs.dtype == ARC
+            and are_offsets(self.first_arc, len(arcs))
+            and are_indices(np.append(arcs["target"], self.starts), nodes)
+            and are_indices(arcs["word"] + 1, len(self.vocabulary) + 1)
+            and self.junctions < nodes,
+            "an arc leads outside the graph",
+        )
 
     @property
     def junctions(self) -> int:
