@@ -10,7 +10,7 @@ import numba
 from numba.extending import overload
 
 # Sums may be reordered, which lets them use vector instructions. Infinity keeps its meaning.
-_OPTIONS: dict[str, Any] = {"fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
+_OPTIONS: Any = {"fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
 # A full disk, a damaged file, or code that two first runs at once filed under each other's types.
 _CACHE_FAULTS = (OSError, EOFError, UnpicklingError, TypeError)
 
