@@ -117,7 +117,7 @@ def test_a_foreign_file_says_so(path):
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [(b'"version": 1', b'"version": 2'), (b"LpcCepstra", b"Cochlea")]
+    ("old", "new"), [(b'"version": 2', b'"version": 3'), (b"LpcCepstra", b"Cochlea")]
 )
 def test_a_newer_file_says_so(data, path, old, new):
     with pytest.raises(BrogueError, match=r"my model is from a newer Brogue .*: upgrade"):

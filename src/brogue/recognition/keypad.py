@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from brogue.errors import BrogueError
 from brogue.language.grammar import Grammar
+from brogue.language.tokens import KEYS
 from brogue.recognition.decoder import Grammars
 from brogue.recognition.progress import is_final, why_refused
 from brogue.recognition.result import Reason, Result, Word
 
-KEYS = tuple("0123456789*#ABCD")
 END_KEY = "#"
 MAX_KEYS = 1000  # in a turn
 

@@ -1,7 +1,7 @@
 """One turn of a live call, for a program that would rather ask than handle events."""
 
-from brogue.recognition.result import Result
 from brogue.recognition.line import Audio
+from brogue.recognition.result import Result
 from brogue.recognition.session import Session
 
 

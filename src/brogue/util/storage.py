@@ -18,7 +18,7 @@ from brogue.errors import BrogueError
 from brogue.util.files import reason, replacing
 from brogue.util.kinds import Kind
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 INDEX = "brogue.json"
 MAX_INFLATION = 200
 
