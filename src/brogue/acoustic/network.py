@@ -15,7 +15,8 @@ import numpy as np
 
 from brogue.acoustic.base import Scoring
 from brogue.acoustic.features.logmel import BANDS, DECIBEL, SILENT
-from brogue.util.storage import storable
+from brogue.errors import BrogueError
+from brogue.util.storage import is_array, require, storable
 
 # In frames of features:
 OVERLAP = 3  # before a chunk, for the convolutions
@@ -26,8 +27,8 @@ POSITIONS = 3000  # Whisper knows 30 s of them
 
 POOLED_BANDS = 8
 STEADY = 4 * DECIBEL  # a rise in level that is still the same sound
-SURELY_SILENT = 0.05  # the most that the live network's silence may trail its best state
-SPEECH_MARGIN = 3  # frames of scores that are heard on each side of what may be speech
+SURELY_SILENT = 0.2  # the most that the live network's silence may trail its best state
+SPEECH_MARGIN = 2  # frames of scores that are heard on each side of what may be speech
 
 type State = list[np.ndarray]
 
@@ -51,6 +52,19 @@ class Network:
 
     dimension: ClassVar[int] = BANDS
 
+    def check(self) -> None:
+        sizes = (self.state_count, self.stride, self.chunk, self.delay)
+        live = self.live or self
+        require(
+            is_array(self.onnx, "u", None)
+            and all(isinstance(size, int) for size in sizes)
+            and 0 <= self.delay * self.stride < self.chunk <= CONTEXT
+            and self.stride > 0
+            and self.chunk % self.stride == 0
+            and (live.state_count, live.stride) == (self.state_count, self.stride),
+            "the network's sizes are impossible",
+        )
+
     @property
     def live_block(self) -> int:
         return (self.live or self).chunk
@@ -70,6 +84,8 @@ class Network:
         if self._is_told_position:
             inputs["position"] = np.array(position % (POSITIONS // self.chunk))
         scores, *state = self.session.run(None, inputs)
+        if scores.shape[-1] != self.state_count:  # the search checks no index
+            raise BrogueError("the model's network does not fit its states: copy or train it again")
         return scores, state
 
     @cached_property
