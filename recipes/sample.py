@@ -29,6 +29,8 @@ FIXTURES = [
     ("um, yes please.", "indian", "hm_psi"),
     ("bravo seven kilo two.", "uk", "bm_lewis"),
     ("technical support.", "us", "af_kore"),
+    *((f"four one, {word}, four two five.", "us", "am_liam") for word in ("no", "sorry", "wait")),
+    ("please ring me back on four nine two six.", "uk", "bf_lily"),
 ]
 
 
