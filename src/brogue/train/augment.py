@@ -102,6 +102,12 @@ def babble(length: int, voices: Clips, talkers: int, rng: np.random.Generator) -
     return reverberate(np.sum([one / (one.std() + 1e-6) for one in speech], axis=0), rng)
 
 
+def recorded_noise(length: int, noises: Clips, rng: np.random.Generator) -> np.ndarray:
+    """Recordings are few, so each is heard at many pitches."""
+    speed = np.exp(rng.normal(0, 0.2))
+    return change_speed(_looped(noises, int(length * speed) + 2, rng), speed)
+
+
 def kitchen(length: int, rng: np.random.Generator) -> np.ndarray:
     """A tap or a fan, and crockery: knocks that ring at a few pitches and die away."""
     sound = _coloured(length, rng)
@@ -153,9 +159,7 @@ def string_together(words: Sequence[np.ndarray], rng: np.random.Generator) -> np
 
 def _some_noise(length: int, noises: Clips, rng: np.random.Generator) -> np.ndarray:
     if len(noises) and rng.random() < 0.6:
-        # Recordings are few, so each is heard at many pitches.
-        speed = np.exp(rng.normal(0, 0.2))
-        return change_speed(_looped(noises, int(length * speed) + 2, rng), speed)
+        return recorded_noise(length, noises, rng)
     return kitchen(length, rng) if rng.random() < 0.5 else _coloured(length, rng)
 
 

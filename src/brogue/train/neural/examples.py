@@ -70,6 +70,20 @@ class Examples:
             seconds -= len(examples[-1].features) / 100
         return examples
 
+    def without_speech(self, count: int, rng: np.random.Generator) -> list[Example]:
+        """Two seconds each of noises, tones and tunes."""
+        examples = []
+        for _ in range(count):
+            is_recorded = len(self._noises) and rng.random() < 0.8
+            sound = (
+                augment.recorded_noise(2 * augment.RATE, self._noises, rng)
+                if is_recorded
+                else not_speech(rng)
+            )
+            samples = self._telephone(_cut(sound[: 2 * augment.RATE], rng), self._noises, rng)
+            examples.append(Example(padded(LogMel()(samples)), ()))
+        return examples
+
     def _draw(self, rng: np.random.Generator) -> tuple[np.ndarray, tuple[str, ...]]:
         number = rng.choice(len(self._draws), p=self._draws)
         if number == len(self._sources):

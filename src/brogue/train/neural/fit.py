@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from brogue.train.neural.encoder import Encoder, move_toward
+from brogue.train.neural.encoder import STRIDE, Encoder, move_toward
 from brogue.train.neural.examples import Example, Examples
 from brogue.train.neural.student import DELAY, Student, distillation_loss
 from brogue.util.files import replacing_from_memory
@@ -24,6 +24,8 @@ Loss = Callable[[Sequence[Tensor], list[Example]], Tensor]
 CHECKPOINT_STEPS = 100
 AVERAGE_EVERY = 10
 STUDENT_PASSES = 2  # over each batch: it is cheap, and starts from nothing
+# It must tell a bark from a word with no look-ahead, so once it knows speech it gets extra noises.
+STUDENT_NOISES, NOISES_FROM_STEP = 4, 700
 STUDENT_RATE = 2e-3
 STUDENT_CTC_WEIGHT = 0.3
 
@@ -97,10 +99,14 @@ def fit(
             scores, share = _forward(encoder, batch), schedule.share_of_rate(step)
             cost = loss(scores, batch) / schedule.batch_seconds
             teacher.descend(cost, share)
-            lessons.append((batch, [clip.detach() for clip in scores], share))
+            lessons.append((step, batch, [clip.detach() for clip in scores], share))
             costs.append(cost.item())
         if pupil:
-            for batch, taught, share in lessons * STUDENT_PASSES:
+            rng = np.random.default_rng([schedule.seed, first, 1])
+            for step, batch, taught, share in lessons * STUDENT_PASSES:
+                noises = examples.without_speech(STUDENT_NOISES * (step >= NOISES_FROM_STEP), rng)
+                blanks = [_blanks(len(one.features) // STRIDE, taught[0]) for one in noises]
+                batch, taught = noises + batch, blanks + taught
                 cost = _student_loss(pupil.module, batch, taught, loss) / schedule.batch_seconds
                 pupil.descend(cost, share)
         log.info("Step %d of %d: loss %.3f", steps.stop, schedule.steps, np.mean(costs))
@@ -136,6 +142,13 @@ def _student_loss(
     scores = logits.log_softmax(-1).split([len(clip) for clip in taught])
     imitation = distillation_loss(logits, speech, torch.cat(taught))
     return imitation + STUDENT_CTC_WEIGHT * loss(scores, batch)
+
+
+def _blanks(frames: int, like: Tensor) -> Tensor:
+    """The log probabilities of an encoder that is sure that nothing is said."""
+    scores = like.new_full((frames, like.shape[1]), -14.0)
+    scores[:, -1] = 0
+    return scores
 
 
 def _batch(examples: Examples, schedule: Schedule, step: int) -> list[Example]:
