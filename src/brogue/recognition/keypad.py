@@ -15,7 +15,7 @@ MAX_KEYS = 1000  # in a turn
 
 def checked_key(key: object) -> str:
     if not (isinstance(key, str) and key.upper() in KEYS):
-        raise BrogueError(f"there is no key {key!r}: give one of {' '.join(KEYS)}")
+        raise BrogueError(f"there is no key {key!r}: give one of {' '.join(sorted(KEYS))}")
     return key.upper()
 
 

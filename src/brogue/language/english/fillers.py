@@ -14,11 +14,11 @@ LEAD_INS = """that would be, it would be, that'll be, it should be, i think it's
     call me at, i was born on, i'd like to pay, i want to pay, it's spelled, send it to,
     change it to, set it to, transfer me to, put me through to, book it for"""
 # What other lead-ins are mostly made of. None sounds like a digit or a letter.
-COMMON_WORDS = """my, the, our, this, that, it, i'm, i'll, can, could, will, would, should, was, just,
-    please, think, believe, going, gonna, like, want, need, have, got, me, call, calling, reach, ring,
-    text, back, send, pay, born, from, about, best, number, account, phone, mobile, cell, home, work,
-    card, order, reference, policy, customer, member, code, pin, post, zip, date, birth, birthday,
-    amount, total, name, last, ending, hello, well, right, and, of, with, is"""
+COMMON_WORDS = """my, the, our, this, that, it, i'm, i'll, can, could, will, would, should, was,
+    just, please, think, believe, going, gonna, like, want, need, have, got, me, call, calling,
+    reach, ring, text, back, send, pay, born, from, about, best, number, account, phone, mobile,
+    cell, home, work, card, order, reference, policy, customer, member, code, pin, post, zip, date,
+    birth, birthday, amount, total, name, last, ending, hello, well, right, and, of, with, is"""
 WORD_COST = 1.5  # of each of those after the first
 # Unknown words often end in one of these, which would otherwise be heard as "one" or "eight".
 LINKS = "on, at, in, it's, be"
