@@ -5,7 +5,7 @@ its sound, of up to two phones, from the letters around it and the sounds that f
 """
 
 import re
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources import files
 from string import ascii_lowercase
 from typing import NamedTuple
@@ -44,7 +44,6 @@ class LetterToSound(NamedTuple):
         return tuple(phone for sound in chosen[::-1].tolist() for phone in self.sounds[sound])
 
 
-@lru_cache(maxsize=1 << 18)
 def guess(word: str) -> tuple[str, ...]:
     """ARPAbet phones; none for a word that is not in Latin letters."""
     plain = unaccented(word.translate(SOUNDS_OF_ACCENTS))

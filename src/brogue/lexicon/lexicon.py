@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
 
 from brogue.errors import BrogueError, some
@@ -33,9 +33,7 @@ class Lexicon:
         return usual + tuple(way for way in self._shares.get(word, ()) if way not in usual)
 
     def __contains__(self, word: str) -> bool:
-        if self.entries.get(word) or word in self._shares:
-            return True
-        return self.english and bool(cmudict.stressed_pronunciations(word) or guess(word))
+        return bool(self._usual(word)) or word in self._shares
 
     @property
     def phones(self) -> tuple[str, ...]:
@@ -88,6 +86,7 @@ class Lexicon:
         return "respell them in English letters, or add them to the lexicon"
 
 
+@lru_cache(maxsize=1 << 17)
 def _english(word: str) -> tuple[Pronunciation, ...]:
     listed = [without_stress(phones) for phones in cmudict.stressed_pronunciations(word)]
     return tuple(Pronunciation(way) for way in dict.fromkeys(listed or [guess(word)]) if way)

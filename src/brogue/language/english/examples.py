@@ -1,5 +1,7 @@
 """The words that callers give as examples of letters: "b as in bravo", "b for boy"."""
 
+from functools import cache
+from importlib.resources import files
 from itertools import groupby
 
 # Each letter's NATO word comes first, and then the commonest of the others.
@@ -46,3 +48,14 @@ EXAMPLES = {
     letter.upper(): list(words)
     for letter, words in groupby(map(str.strip, _WORDS.split(",")), lambda word: word[0])
 }
+
+
+def other_examples(letter: str) -> list[str]:
+    """Garbage fits any word, but so loosely that letters would take the place of its syllables."""
+    return [word for word in _common_words().get(letter, ()) if word not in EXAMPLES[letter]]
+
+
+@cache
+def _common_words() -> dict[str, list[str]]:
+    words = files("brogue").joinpath("data/common-words.txt").read_text().split()
+    return {letter.upper(): list(group) for letter, group in groupby(words, lambda word: word[0])}

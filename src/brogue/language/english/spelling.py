@@ -10,7 +10,7 @@ from string import ascii_uppercase
 from brogue.errors import BrogueError, some
 from brogue.language.automaton import GARBAGE
 from brogue.language.english.digits import RARE_COST, REPEATS
-from brogue.language.english.examples import EXAMPLES
+from brogue.language.english.examples import EXAMPLES, other_examples
 from brogue.language.english.fillers import FILLER_COST, hesitations
 from brogue.language.english.letters import ANY_WORD, named, nato, unsaid
 from brogue.language.expansion import (
@@ -28,6 +28,7 @@ from brogue.lexicon.text import unaccented
 
 INSERTION_BONUS = 1.5  # taken off each cost of the prior, or it would favour dropping letters
 LETTER_COST = 2.0  # of one that is said without regard to those before it
+OTHER_EXAMPLE_COST = 3.0
 AS_IN = unsaid("as in, for, like", RARE_COST)
 MARKS = "space, hyphen, dash, apostrophe"
 CASES = "capital, upper case, small, lower case"
@@ -53,7 +54,9 @@ def any_name() -> Expansion:
         (shared, start, choice([*between, hesitations()[0].said]))
     ]
     for letter, state in examples.items():
-        example = choice([unsaid(",".join(EXAMPLES[letter])), ANY_WORD])
+        others = [unsaid(word, OTHER_EXAMPLE_COST) for word in other_examples(letter)]
+        usual = unsaid(",".join(EXAMPLES[letter]))
+        example = choice([usual, *others, ANY_WORD])
         alone = [nato(letter, LETTER_COST), *(named(letter, n, LETTER_COST) for n in REPEATS)]
         arcs += [
             (state, states[letter], series(AS_IN, example)),
