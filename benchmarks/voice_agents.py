@@ -82,8 +82,8 @@ async def compare(clips: Sequence[Utterance], name: str, rate: int) -> None:
         started = time.process_time()
         values[way] = [await way(grammar, packets, rate) for packets in calls]
         cost = 1000 * (time.process_time() - started) / seconds
-        same = sum(map(str.__eq__, values[way], values[stream]))
-        right = sum(map(str.__eq__, values[way], map(digits_of, clips)))
+        same = sum(map(str.__eq__, values[way], values[stream], strict=True))
+        right = sum(map(str.__eq__, values[way], map(digits_of, clips), strict=True))
         print(
             f"| {way.__name__} | {name} | {rate} | {same} of {len(clips)} | {right} | {cost:.0f} |"
         )
