@@ -235,6 +235,7 @@ class _PromptTap(AudioOutput):
         )
         self._output: AudioOutput = self.next_in_chain or output
         self._sessions = sessions
+        self.on("playback_finished", self._stop)
 
     async def capture_frame(self, frame: rtc.AudioFrame) -> None:
         await super().capture_frame(frame)
@@ -248,6 +249,8 @@ class _PromptTap(AudioOutput):
 
     def clear_buffer(self) -> None:
         self._output.clear_buffer()
+
+    def _stop(self, _: object) -> None:
         for session in self._sessions:
             session.stop_playing()
 

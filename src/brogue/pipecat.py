@@ -1,6 +1,7 @@
 """Brogue as the speech-to-text service of a Pipecat pipeline."""
 
 import asyncio
+import time
 from collections.abc import AsyncGenerator, Callable, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any
@@ -47,6 +48,9 @@ with needs_extra("pipecat", "brogue.pipecat"):
     from pipecat.turns.user_turn_strategies import ExternalUserTurnStrategies
     from pipecat.utils.time import time_now_iso8601
     from pipecat.utils.types import NOT_GIVEN, NotGiven
+
+# Prompts are timed by the caller's audio, so they would pile up once that has stopped.
+STALLED_SECONDS = 5.0
 
 
 @dataclass
@@ -126,6 +130,7 @@ class BrogueSTTService(STTService):
 
     async def start(self, frame: StartFrame) -> None:
         await super().start(frame)
+        self._last_audio_time = time.monotonic()
         self._receiver = self.create_task(self._receive())
 
     async def stop(self, frame: EndFrame) -> None:
@@ -167,7 +172,8 @@ class BrogueSTTService(STTService):
         )
 
     def _play(self, frame: OutputAudioRawFrame) -> None:
-        self._session.play(frames_of(frame.audio, frame.num_channels), frame.sample_rate)
+        if not self.is_muted and time.monotonic() - self._last_audio_time < STALLED_SECONDS:
+            self._session.play(frames_of(frame.audio, frame.num_channels), frame.sample_rate)
 
     async def _stop_receiving(self) -> None:
         if self._receiver:

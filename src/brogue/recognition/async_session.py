@@ -8,8 +8,10 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+import soxr
 
 from brogue.audio import Resampler
+from brogue.audio.samples import as_floats
 from brogue.errors import BrogueError
 from brogue.recognition.endpointer import Timeouts
 from brogue.recognition.events import Event, Partial, SpeechStarted
@@ -18,7 +20,7 @@ from brogue.recognition.question import Question
 from brogue.recognition.result import Result
 from brogue.recognition.session import Session
 
-PROMPT_GAP_SECONDS = 0.1  # with no more of a prompt for this long, it is over
+FILTER_SECONDS = 0.005  # on each side of a sample, that resampling it depends on
 
 
 @dataclass(frozen=True)
@@ -67,10 +69,10 @@ class AsyncSession:
 
     def play(self, frames: np.ndarray, sample_rate: int) -> None:
         """Take what the caller is to hear next. It may come far ahead of its time."""
-        self._later(lambda line: line.prompt.add(frames, sample_rate), 0.0)
+        self._later(lambda line: line.play(frames, sample_rate), 0.0)
 
     def stop_playing(self) -> None:
-        self._later(lambda line: line.prompt.clear(), 0.0)
+        self._later(lambda line: line.session.stop_playing(), 0.0)
 
     def listen_for(self, question: Question) -> None:
         self._later(lambda line: line.listen_for(question))
@@ -113,44 +115,48 @@ class _Line:
     """The blocking half of an `AsyncSession`."""
 
     def __init__(self, question: Question) -> None:
-        rate = question.recognizer.sample_rate
-        self.prompt = _Prompt(rate)
-        self._caller = _AnyRate(rate)
-        self._session = Session(question.recognizer, rate, question.timeouts or Timeouts())
+        self._rate = self._caller_rate = rate = question.recognizer.sample_rate
+        self._caller, self._prompt = Resampler(rate, rate), _PromptResampler(rate, rate)
+        self.session = Session(question.recognizer, rate, question.timeouts or Timeouts())
         self._is_in_turn = False
-        self._bytes_per_second = 2 * rate
 
     @property
     def wanted_seconds(self) -> float:
-        return self._session.wanted_bytes / self._bytes_per_second
+        return self.session.wanted_bytes / (2 * self._rate)
 
     def run(self, steps: list[Step]) -> list[TurnEvent]:
         return [event for step in steps for event in step(self) or ()]
 
     def feed(self, frames: np.ndarray, sample_rate: int) -> list[TurnEvent]:
-        return self._hear(self._caller.feed(frames, sample_rate))
+        events = [] if sample_rate == self._caller_rate else self._restart_resampler(sample_rate)
+        return events + self._in_turns(self.session.feed(self._caller.feed(frames)))
+
+    def play(self, frames: np.ndarray, sample_rate: int) -> None:
+        if sample_rate != self._prompt.sample_rate:
+            self._prompt = _PromptResampler(sample_rate, self._rate)
+        self.session.play(self._prompt.feed(frames))
 
     def press(self, key: str) -> list[TurnEvent]:
-        return self._in_turns(self._session.press(key))
+        return self._in_turns(self.session.press(key))
 
     def listen_for(self, question: Question) -> list[TurnEvent]:
         try:
-            self._session.listen_for(question.recognizer, question.timeouts or Timeouts())
+            self.session.listen_for(question.recognizer, question.timeouts or Timeouts())
         except BrogueError as error:
             return [error]
         was_in_turn, self._is_in_turn = self._is_in_turn, False
         return [Partial(""), SpeechEnded()] if was_in_turn else []
 
     def finish(self) -> list[TurnEvent]:
-        events = self._hear(self._caller.finish())
-        last = self._session.finish()
+        events = self._restart_resampler(self._caller_rate)
+        last = self.session.finish()
         is_silent = isinstance(last[-1], Result) and last[-1].status == "noinput"
         return events + self._in_turns(last[:-1] if is_silent and not self._is_in_turn else last)
 
-    def _hear(self, samples: np.ndarray) -> list[TurnEvent]:
-        if len(played := self.prompt.take(len(samples))):
-            self._session.play(played)
-        return self._in_turns(self._session.feed(samples))
+    def _restart_resampler(self, sample_rate: int) -> list[TurnEvent]:
+        rest = self._caller.finish()
+        self._caller, self._caller_rate = Resampler(sample_rate, self._rate), sample_rate
+        return self._in_turns(self.session.feed(rest))
 
     def _in_turns(self, events: list[Event]) -> list[TurnEvent]:
         """Frameworks need each turn opened and closed, and refused words taken back."""
@@ -164,7 +170,7 @@ class _Line:
                 out.append(event)
                 continue
             if not self._is_in_turn:
-                out.append(SpeechStarted(self._session.seconds))
+                out.append(SpeechStarted(self.session.seconds))
             elif event.status != "match":
                 out.append(Partial(""))
             out += [event, SpeechEnded()]
@@ -172,49 +178,18 @@ class _Line:
         return out
 
 
-class _AnyRate:
-    """Resamples audio whose every piece says its own rate."""
+class _PromptResampler:
+    """Holds back a few milliseconds. A `Resampler` holds up to 150, so an echo could come first."""
 
-    def __init__(self, rate: int) -> None:
-        self._rate, self._sample_rate = rate, rate
-        self._resampler = Resampler(rate, rate)
+    def __init__(self, sample_rate: int, rate: int) -> None:
+        self.sample_rate, self._rate = sample_rate, rate
+        self._unit = sample_rate // math.gcd(sample_rate, rate)  # gives a whole number of samples
+        self._margin = self._unit * math.ceil(FILTER_SECONDS * sample_rate / self._unit)
+        self._held = np.zeros(self._margin, np.float32)
 
-    def feed(self, frames: np.ndarray, sample_rate: int) -> np.ndarray:
-        if sample_rate == self._sample_rate:
-            return self._resampler.feed(frames)
-        self._sample_rate = sample_rate
-        return np.concatenate([self.finish(), self._resampler.feed(frames)])
-
-    def finish(self) -> np.ndarray:
-        rest = self._resampler.finish()
-        self._resampler = Resampler(self._sample_rate, self._rate)
-        return rest
-
-
-class _Prompt:
-    """What the caller has yet to hear. It plays at the pace at which their own audio comes."""
-
-    def __init__(self, rate: int) -> None:
-        self._rate = rate
-        self._source = _AnyRate(rate)
-        self._samples = np.empty(0, np.float32)
-        self._idle_seconds = math.inf
-
-    def add(self, frames: np.ndarray, sample_rate: int) -> None:
-        self._append(self._source.feed(frames.mean(axis=1) / 2**15, sample_rate))
-        self._idle_seconds = 0.0
-
-    def take(self, count: int) -> np.ndarray:
-        if count > len(self._samples) and PROMPT_GAP_SECONDS < self._idle_seconds < math.inf:
-            self._append(self._source.finish())
-            self._idle_seconds = math.inf
-        self._idle_seconds += count / self._rate
-        taken, self._samples = self._samples[:count], self._samples[count:]
-        return taken
-
-    def clear(self) -> None:
-        self._source.finish()
-        self._samples = self._samples[:0]
-
-    def _append(self, samples: np.ndarray) -> None:
-        self._samples = np.concatenate([self._samples, samples])
+    def feed(self, frames: np.ndarray) -> np.ndarray:
+        held = np.concatenate([self._held, as_floats(frames).mean(axis=1)])
+        ready = max(0, len(held) - 2 * self._margin) // self._unit * self._unit
+        self._held = held[ready:]
+        start, count = (size * self._rate // self.sample_rate for size in (self._margin, ready))
+        return soxr.resample(held, self.sample_rate, self._rate, "MQ")[start : start + count]
