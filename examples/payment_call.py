@@ -160,8 +160,13 @@ def from_file(path: Path) -> Iterator[np.ndarray]:
 
 
 def from_microphone() -> Iterator[np.ndarray | str]:
-    import sounddevice
+    try:
+        import sounddevice
 
+        rate = round(sounddevice.query_devices(kind="input")["default_samplerate"])
+    except Exception as error:  # no library, no PortAudio or no device
+        sys.exit(f"cannot use a microphone ({error}): give a recording instead")
+    resampler = brogue.audio.Resampler(rate, RATE)
     arrivals: SimpleQueue[np.ndarray | str] = SimpleQueue()
 
     def take_keys() -> None:
@@ -170,11 +175,9 @@ def from_microphone() -> Iterator[np.ndarray | str]:
                 arrivals.put(key)
 
     threading.Thread(target=take_keys, daemon=True).start()
-    # A device is only sure to have its own rate.
     with sounddevice.InputStream(
-        channels=1, callback=lambda samples, *_: arrivals.put(samples.copy())
-    ) as microphone:
-        resampler = brogue.audio.Resampler(round(microphone.samplerate), RATE)
+        rate, channels=1, callback=lambda samples, *_: arrivals.put(samples.copy())
+    ):
         while True:
             piece = arrivals.get()
             yield piece if isinstance(piece, str) else resampler.feed(piece)
@@ -191,8 +194,10 @@ def main() -> None:
         for question in QUESTIONS:  # so that no caller waits for a grammar
             question.recognizer.warm_up()
         take_payment(Call(line))
-    except (brogue.BrogueError, ImportError) as error:
+    except brogue.BrogueError as error:
         sys.exit(str(error))
+    except KeyboardInterrupt:
+        print("The caller hung up.")
 
 
 if __name__ == "__main__":

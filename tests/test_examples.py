@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -63,19 +64,15 @@ def test_a_caller_who_hangs_up_pays_nothing(capsys):
 
 
 def test_the_microphone_gives_its_audio_and_the_keys_that_are_typed(monkeypatch):
-    class Microphone:
-        samplerate = 48000.0
+    @contextmanager
+    def microphone(rate, channels, callback):
+        callback(np.full((rate, channels), 0.5, np.float32))
+        yield
 
-        def __init__(self, channels, callback):
-            callback(np.full((48000, channels), 0.5, np.float32))
-
-        def __enter__(self):
-            return self
-
-        def __exit__(self, *_):
-            pass
-
-    monkeypatch.setitem(sys.modules, "sounddevice", SimpleNamespace(InputStream=Microphone))
+    library = SimpleNamespace(
+        InputStream=microphone, query_devices=lambda kind: {"default_samplerate": 48000.0}
+    )
+    monkeypatch.setitem(sys.modules, "sounddevice", library)
     monkeypatch.setattr(sys, "stdin", ["4 x#\n"])
     line = payment_call.from_microphone()
     pieces = [next(line) for _ in range(3)]

@@ -40,6 +40,14 @@ expect.set_options(timeout=1000 * PATIENCE)
 
 
 @pytest.fixture(scope="module")
+def server(recognizer, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("grammars")
+    (folder / "departments.abnf").write_text(DEPARTMENTS)
+    with running(recognizer, grammars=folder) as address:
+        yield address
+
+
+@pytest.fixture(scope="module")
 def browser(tmp_path_factory):
     """Its microphone says the sample once, each time that it is opened."""
     voice = tmp_path_factory.mktemp("microphone") / "voice.wav"
@@ -162,9 +170,8 @@ def test_each_builtin_is_offered_with_its_own_parameters(page, server):
         shows(page, "Nobody spoke")
 
 
-def test_a_grammar_file_gives_its_slots_and_can_be_joined_by_phrases(page, start_server, tmp_path):
-    (tmp_path / "departments.abnf").write_text(DEPARTMENTS)
-    visit(page, start_server(grammars=tmp_path))
+def test_a_grammar_file_gives_its_slots_and_can_be_joined_by_phrases(page, server):
+    visit(page, server)
     pick(page, "departments")
     page.get_by_label("or my own phrases").check()
     page.get_by_label("Phrases, one to a line").fill(f"agent\n\n{PHRASE}")
@@ -205,22 +212,25 @@ def test_it_asks_which_of_two_parties_to_hear(page, server):
     shows(page, VALUE)
 
 
-def test_the_key_may_be_pasted_loosely_and_entered_again(page, start_server, monkeypatch):
+def test_the_key_may_be_pasted_loosely_and_entered_again(page, server, monkeypatch):
+    def require(wanted, check=Access.check_key):
+        monkeypatch.setattr(Access, "check_key", lambda _, key: check(Access(wanted), key))
+
     def unlock(key):
         page.get_by_label("API key").fill(key)
         press(page, "Unlock")
 
-    page.goto(f"http://{start_server(api_key='a&b é')}/")
+    require("first")
+    page.goto(f"http://{server}/")
     unlock("wrong ☎")
     shows(page, "The server needs its key")
-    unlock(" a&b é ")
+    unlock(" first ")
     pick(page, "boolean")
-    check = Access.check_key
-    monkeypatch.setattr(Access, "check_key", lambda _, key: check(Access("changed"), key))
+    require("né&w key")
     press(page, "Speak")
     shows(page, "The server needs its key")
     assert microphones(page) == ["ended"]
-    unlock("changed")
+    unlock("né&w key")
     expect(page.get_by_label("boolean")).to_be_checked()
     press(page, "Speak")
     press(page, "Stop")
