@@ -51,7 +51,7 @@ def server(recognizer, tmp_path_factory):
 def browser(tmp_path_factory):
     """Its microphone says the sample once, each time that it is opened."""
     voice = tmp_path_factory.mktemp("microphone") / "voice.wav"
-    voice.write_bytes(encoded(np.pad(SAMPLES, RATE), RATE))
+    voice.write_bytes(encoded(np.pad(SAMPLES, (3 * RATE, RATE)), RATE))
     flags = [
         "--use-fake-device-for-media-stream",
         f"--use-file-for-fake-audio-capture={voice}%noloop",

@@ -45,7 +45,8 @@ export class Client {
     for (const [name, value] of Object.entries(choice)) {
       body.append(name, typeof value === "string" ? value : JSON.stringify(value));
     }
-    return (await this.#request("v1/audio/transcriptions", { method: "POST", body, signal })).json();
+    const upload = this.#request("v1/audio/transcriptions", { method: "POST", body, signal });
+    return (await upload.catch((error) => this.#explain(error, signal))).json();
   }
 
   /** One live turn: `send` takes floats, and `result` settles at the endpoint or after `end`. */
@@ -76,12 +77,19 @@ export class Client {
     signal.addEventListener("abort", () => socket.close());
     const { type } = await new Promise((resolve) => (socket.onopen = socket.onerror = resolve));
     if (type === "open") return socket;
-    await this.catalog(); // a browser hides why a WebSocket failed, and a plain request may tell
-    throw new Problem(
-      "The server did not take the call",
+    const advice =
       "It may be full, so try again. If it is behind a proxy, have that pass on WebSockets " +
-        "(the Upgrade and Connection headers) and the Host header.",
-    );
+      "(the Upgrade and Connection headers).";
+    return this.#explain(new Problem("The server did not take the call", advice), signal);
+  }
+
+  /**
+   * A browser hides why a WebSocket failed, and an upload that is refused early may just break off.
+   * A small request meets the same refusal, if there was one, and can tell.
+   */
+  async #explain(problem, signal) {
+    if (!problem.code) await this.checkPhrases(undefined, signal);
+    throw problem;
   }
 
   async #request(path, options) {
