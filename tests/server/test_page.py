@@ -31,6 +31,10 @@ WATCH_MICROPHONES = """
         tracks.push(...stream.getTracks());
         return stream;
     };"""
+WATCH_HEADLINES = """value => {
+    window.headlines = [];
+    new MutationObserver(() => headlines.push(value.textContent)).observe(value, {childList: true});
+}"""
 DEPARTMENTS = """#ABNF 1.0; language en; root $r; tag-format <semantics/1.0>;
 $r = technical support {out.team = "<i>support</i>"; out.floor = 2;} | billing;"""
 
@@ -262,10 +266,11 @@ def test_a_stopped_server_is_explained_and_the_microphone_goes_off(page, recogni
 def test_the_microphone_is_heard_behind_tls_and_a_late_stop_erases_nothing(page, server, tmp_path):
     with tls_proxy(server, tmp_path) as proxy:
         visit(page, f"{proxy}/brogue/")
+        page.locator("#value").evaluate(WATCH_HEADLINES)
         press(page, "Speak")
-        expect(page.locator("[data-state=listening] #value")).to_contain_text("two")
-        stop = page.locator("#stop").bounding_box()
         shows(page, VALUE)
+        stop = page.locator("#stop").bounding_box()
+        assert any("two" in headline for headline in page.evaluate("headlines"))
         page.mouse.click(stop["x"] + 5, stop["y"] + 5)
         assert page.locator("#value").inner_text() == VALUE
         assert page.locator("#wave").evaluate(INKED_PIXELS) > 0
