@@ -108,8 +108,8 @@ class Call:
         self._session = ACCOUNT.recognizer.session(RATE)
 
     def say(self, prompt: str) -> None:
-        """A real line would send the prompt's audio to the caller and to `session.play`, and stop
-        sending it once `session.speaking` turns true."""
+        """A real line would send the prompt's audio to the caller and to `session.play`. Once
+        `session.speaking` turned true it would stop, and call `session.stop_playing`."""
         print(f"Line:   {prompt}", flush=True)
 
     def ask(self, question: Question, lead_in: str = "") -> str:

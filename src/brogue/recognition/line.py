@@ -64,3 +64,7 @@ class Prompt:
         if len(sounds := np.flatnonzero(np.abs(samples) > AUDIBLE)):
             quiet_seconds = (len(samples) - int(sounds[-1])) / self._rate
             self.end = now + self.canceller.queued_seconds - quiet_seconds
+
+    def stop(self, now: float) -> None:
+        self.canceller.stop()
+        self.end = min(self.end, now)

@@ -107,6 +107,11 @@ class Session:
         with one_blas_thread:
             self._prompt.play(audio, self.seconds + self._waiting_count / self._rate)
 
+    def stop_playing(self) -> None:
+        """The rest of what was given to `play` will not be played, as after a barge-in."""
+        if self._prompt:
+            self._prompt.stop(self.seconds + self._waiting_count / self._rate)
+
     def listen_for(self, recognizer: Recognizer, timeouts: Timeouts | None = None) -> None:
         """Drop the turn in progress, and start one with another recognizer."""
         if recognizer.sample_rate != self._rate:

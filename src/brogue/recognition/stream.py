@@ -40,6 +40,10 @@ class Stream:
         """Take what the caller is being played, so that its echo is never taken for the caller."""
         self._session.play(pcm)
 
+    def stop_playing(self) -> None:
+        """The rest of what was given to `play` will not be played, as after a barge-in."""
+        self._session.stop_playing()
+
     def finish(self) -> Result:
         """The line has closed: return the result for what was heard."""
         self._session.finish()
