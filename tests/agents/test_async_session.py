@@ -23,7 +23,7 @@ def events_of(session):
 @pytest.mark.parametrize("rate", [22050, 48000])
 def test_an_early_echo_of_a_prompt_that_comes_frame_by_frame_is_no_turn(rate):
     session = AsyncSession(Question(grammar=SIX))
-    echo = 0.056 * np.pad(PROMPT, (RATE // 25, 0))
+    echo = 0.056 * np.pad(PROMPT, (RATE // 12, 0))
     for sent, heard in zip(packets(PROMPT, rate), packets(echo), strict=False):
         session.play(frames_of(sent, 1), rate)
         session.feed(frames_of(heard, 1), RATE)

@@ -57,7 +57,10 @@ export class Client {
     const result = new Promise((resolve, reject) => {
       const advice = "The server stopped, or the network was lost. Press Speak to try again.";
       socket.onclose = () => reject(new Problem("The call was cut off", advice));
+      let latest;
       socket.onmessage = ({ data }) => {
+        if (data === latest) return; // most partials repeat the one before
+        latest = data;
         const reply = JSON.parse(data);
         if ("partial" in reply) return onPartial(reply.partial);
         socket.close();

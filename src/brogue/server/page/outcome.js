@@ -14,11 +14,13 @@ const REFUSALS = {
 };
 const SURE = 0.9;
 const LIVE_SECONDS = 6; // the least that the timeline spans while it fills
+const LIVE_DRAW_MILLISECONDS = 100;
 const PIXELS_PER_LETTER = 9; // of a word's label
 const LABEL_GAP = 6;
 const MAX_PIXELS = 8000; // browsers refuse a much wider canvas
 
 const waveform = new Waveform($("wave"));
+let nextLiveDraw = 0;
 
 export function clear() {
   for (const list of ["words", "alternatives", "slots", "facts"]) $(list).replaceChildren();
@@ -58,7 +60,10 @@ export function showProblem(error) {
 
 export function showLiveSound(samples, sampleRate) {
   waveform.add(samples, sampleRate);
+  // Drawing each block would leave a slow device ever further behind the microphone.
+  if (performance.now() < nextLiveDraw) return;
   waveform.show(Math.max(LIVE_SECONDS, waveform.seconds));
+  nextLiveDraw = performance.now() + LIVE_DRAW_MILLISECONDS;
 }
 
 /** `source` says where the sound came from, and `grammar` what it was judged by. */
