@@ -134,7 +134,8 @@ class _Line:
     def play(self, frames: np.ndarray, sample_rate: int) -> None:
         if sample_rate != self._prompt.sample_rate:
             self._prompt = _PromptResampler(sample_rate, self._rate)
-        self.session.play(self._prompt.feed(frames))
+        if len(samples := self._prompt.feed(frames)):
+            self.session.play(samples)
 
     def press(self, key: str) -> list[TurnEvent]:
         return self._in_turns(self.session.press(key))
