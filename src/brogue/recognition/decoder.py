@@ -15,6 +15,7 @@ Grammars = Mapping[str | None, CompiledGrammar]  # a lone grammar has no name
 
 N_BEST = 8
 WIDENING = 30
+LIVE_BEAM, LIVE_ACTIVE = 16.0, 150
 # Where any string of words fits, no path is a dead end, and the beam need be little wider than the
 # lattice's.
 LOOP_MARGIN, NEAR_MISS_MARGIN = 7.0, 3.0
@@ -23,15 +24,21 @@ GARBAGE_COST = 0.6  # for each 10 ms frame of features, beyond the cost of the b
 
 
 class Decoder:
-    def __init__(self, model: Model, grammars: Grammars, *, keeps_scores: bool = True) -> None:
+    def __init__(self, model: Model, grammars: Grammars, *, is_live: bool = False) -> None:
         self.model, self.grammars = model, grammars
+        self._options = model.decoder_options
+        if is_live:  # it needs one rough guess, and no alternatives
+            beam = min(self._options.beam, LIVE_BEAM)
+            self._options = replace(
+                self._options, beam=beam, max_active=LIVE_ACTIVE, lattice_beam=0
+            )
         self._graphs = {name: one.graph for name, one in grammars.items() if one.graph}
         self._started: list[Search] = []
         self._searches = {
             name: self._start(graph, self._beam(LOOP_MARGIN if grammars[name].is_loop else np.inf))
             for name, graph in self._graphs.items()
         }
-        self._kept: list[tuple[np.ndarray, np.ndarray]] | None = [] if keeps_scores else None
+        self._kept: list[tuple[np.ndarray, np.ndarray]] | None = None if is_live else []
         self.frames = 0
 
     def advance(self, scores: np.ndarray, over_silence: np.ndarray) -> None:
@@ -92,11 +99,10 @@ class Decoder:
         return sum(search.arcs_visited for search in self._started)
 
     def _beam(self, margin: float = np.inf) -> float:
-        options = self.model.decoder_options
-        return min(options.beam, options.lattice_beam + margin)
+        return min(self._options.beam, self.model.decoder_options.lattice_beam + margin)
 
     def _start(self, graph: Graph, beam: float) -> Search:
-        options = replace(self.model.decoder_options, beam=beam)
+        options = replace(self._options, beam=beam)
         self._started.append(Search(graph, self.model.durations, options))
         return self._started[-1]
 

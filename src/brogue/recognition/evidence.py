@@ -14,6 +14,7 @@ from brogue.search.graph.graph import NO_WORD
 
 MAX_ODDS = 10.0
 MAX_ENTROPY = 1.0  # for each phone. A grammar this free leaves a choice at every word.
+PHONE_SECONDS = 0.06  # for which garbage would be paid in a phone's place
 USUAL_SPREAD_DB = 8.0  # of a caller's words below their level
 
 
@@ -35,9 +36,9 @@ def evidence_for(
 
     lexicon = grammar.lexicon if grammar else model.lexicon
     phones = np.array(
-        [len(lexicon.pronunciations(w)[0].phones) for w in words if w not in GARBAGE_WORDS]
+        [0 if w in GARBAGE_WORDS else len(lexicon.pronunciations(w)[0].phones) for w in words]
     )
-    entropy = min(max(entropies[answer].sum(), 0) / phones.sum(), MAX_ENTROPY)
+    entropy = min(max(entropies[answer].sum(), 0) / phones[answer].sum(), MAX_ENTROPY)
     near_misses = [best.path.cost - one.path.cost for one in others if not one.interpretation]
     garbage_seconds = max(aside_cost, 0) / GARBAGE_COST / FRAMES_PER_SECOND
 
@@ -53,7 +54,7 @@ def evidence_for(
         per_phone=total / phones.sum(),
         near_miss=np.log1p(max([0.0, *near_misses])) * entropy,
         entropy=entropy,
-        garbage_share=garbage_seconds / (garbage_seconds + 0.06 * phones.sum()),
+        garbage_share=garbage_seconds / (garbage_seconds + PHONE_SECONDS * phones[answer].sum()),
         quiet_word=max(talker.level - peaks.min() - USUAL_SPREAD_DB, 0) / 10 * entropy,
         dropout=dropout(talker.levels, talker.level, starts, ends) * entropy,
         clipped_start=clipped_start(talker.levels, talker.level, starts[0]) * entropy,

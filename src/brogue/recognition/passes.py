@@ -72,7 +72,7 @@ class LivePass:
     """Finds the speech, and rough words, in audio that is still arriving."""
 
     def __init__(self, model: Model, grammars: Grammars) -> None:
-        self.decoder = Decoder(model, grammars, keeps_scores=False)
+        self.decoder = Decoder(model, grammars, is_live=True)
         self.words: tuple[str, ...] = ()
         self._model = model
         self._features = LiveFeatures(model.front_end)

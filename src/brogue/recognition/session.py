@@ -160,8 +160,9 @@ class Session:
         self._waiting_count += len(samples)
         events: list[Event] = []
         while self._waiting_count >= self._wanted and not self._is_closed:
-            self._hear(self._next(self._wanted))
-            events += self._events()
+            with one_blas_thread:  # setting the limit once is far cheaper than twice
+                self._hear(self._next(self._wanted))
+                events += self._events()
         return events
 
     def _next(self, count: int) -> np.ndarray:
