@@ -31,13 +31,14 @@ CLEAN_SHARE = 0.3
 STRING_TAKES = 5  # real strings are few, so each is heard over several lines
 SENTENCES = 160
 # Each task counts as this many calls, whatever its size. Faults are rarer than answers.
-TASK_CALLS = {"digits": 400, "clipped start": 20, "lost packets": 20, "word inside": 100}
+TASK_CALLS = {"digits": 400, "asides": 30, "clipped start": 20, "lost packets": 20}
+TASK_CALLS |= dict.fromkeys(["slots", "12 sentences", "names"], 200)
 USUAL_CALLS = 100
 OUT_OF_GRAMMAR_SHARE = 0.4  # for each answer
 # Real callers are misheard more often than these speakers, and a wrong value does more harm than
-# asking again. So each wrong one counts as several.
+# asking again. So each wrong one counts for more.
 WRONG_WEIGHTS = {"lost packets": 40.0, "clipped start": 10.0}
-USUAL_WRONG_WEIGHT = 3.0
+USUAL_WRONG_WEIGHT = 1.5
 
 
 def calibrated_on_calls(model: Model, corpora: Corpora) -> Model:

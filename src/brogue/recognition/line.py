@@ -5,7 +5,7 @@ import numpy as np
 from brogue.audio import Resampler
 from brogue.audio.dtmf import Key, KeyDetector
 
-Audio = bytes | bytearray | memoryview | np.ndarray
+Audio = bytes | np.ndarray
 
 SAME_KEY_SECONDS = 0.4  # between a key's tone and its event, where a gateway passes both
 AUDIBLE = 10 ** (-45 / 20)  # of full scale
