@@ -21,6 +21,7 @@ from brogue import Recognizer
 from brogue.cli.output import print_table
 from brogue.corpus import Utterance, read_corpus
 from brogue.evaluation.report import Table, new_figure
+from brogue.language.base import kind_of
 from brogue.language.english.fillers import CORRECTIONS
 from brogue.lexicon.numbers import STRING_WORDS
 from brogue.model import Model, load_model
@@ -67,6 +68,9 @@ def calls(model: Model, corpora: Path) -> Iterator[Call]:
     yield from tasks.sentences(accented[::2], 12, "12 sentences")
     yield from tasks.sentences(accented[1::2], 300, "300 sentences")
     yield from tasks.names(read("spelled-names/dev"))
+    for clip in read("joined-words/dev") + read("spelled-names/dev"):
+        task = "letters" if kind_of(clip.grammar) in ("alphanumeric", "spelling") else "builtins"
+        yield Call(clip, [Trial(tasks.grammar(clip.grammar), clip.value, task=task)])
     orders = str(corpora / "coffee-orders" / "orders.abnf")
     for number, clip in enumerate(read("coffee-orders/dev")):
         value = json.dumps(clip.slots, sort_keys=True)

@@ -31,13 +31,19 @@ CLEAN_SHARE = 0.3
 STRING_TAKES = 5  # real strings are few, so each is heard over several lines
 SENTENCES = 160
 # Each task counts as this many calls, whatever its size. Faults are rarer than answers.
-TASK_CALLS = {"digits": 400, "asides": 30, "clipped start": 20, "lost packets": 20}
+TASK_CALLS = {
+    "digits": 400,
+    "asides": 30,
+    "clipped start": 20,
+    "lost packets": 20,
+    "word inside": 200,
+}
 TASK_CALLS |= dict.fromkeys(["slots", "12 sentences", "names"], 200)
 USUAL_CALLS = 100
 OUT_OF_GRAMMAR_SHARE = 0.4  # for each answer
 # Real callers are misheard more often than these speakers, and a wrong value does more harm than
 # asking again. So each wrong one counts for more.
-WRONG_WEIGHTS = {"lost packets": 40.0, "clipped start": 10.0}
+WRONG_WEIGHTS = {"lost packets": 20.0, "clipped start": 4.0}
 USUAL_WRONG_WEIGHT = 1.5
 
 
@@ -50,7 +56,12 @@ def weighted(observed: Sequence[Observation]) -> list[Observation]:
         harm = 1 if one.is_right else WRONG_WEIGHTS.get(one.task, USUAL_WRONG_WEIGHT)
         return one.weight * harm * TASK_CALLS.get(one.task, USUAL_CALLS)
 
-    return [replace(one, weight=weight(one)) for one in observed]
+    def has_trace(one: Observation) -> bool:
+        """Damage that left none would only make every clean call less sure."""
+        traces = {"lost packets": one.evidence.dropout, "clipped start": one.evidence.clipped_start}
+        return traces.get(one.task, 1) > 0.2
+
+    return [replace(one, weight=weight(one)) for one in observed if has_trace(one)]
 
 
 def observations(model: Model, corpora: Corpora) -> list[Observation]:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from brogue.language.automaton import GARBAGE_WORDS
+from brogue.language.english.fillers import CORRECTIONS
 from brogue.language.grammar import Interpretation
 from brogue.recognition.compiling import CompiledGrammar
 from brogue.recognition.decoder import Decoder
@@ -44,6 +45,10 @@ class Candidate:
     def heard(self) -> str:
         return " ".join(word for word in self.path.words if word not in GARBAGE_WORDS)
 
+    @property
+    def is_correction(self) -> bool:
+        return not (self.interpretation or CORRECTIONS.keys().isdisjoint(self.words))
+
     @cached_property
     def grammar_costs(self) -> tuple[np.ndarray, np.ndarray]:
         """What the grammar charged for each word, and the entropy of its choice there."""
@@ -69,7 +74,7 @@ def ranked_candidates(decoder: Decoder, *, with_near_misses: bool) -> list[Candi
         best = found[int(np.argmin(costs))]
         near = near_misses(decoder, best.name, best)
         found += near
-        costs += [one.path.cost + _near_miss_prior(best) for one in near]
+        costs += [one.path.cost + _near_miss_prior(best, one) for one in near]
     weights = np.exp(min(costs, default=0) - np.array(costs))
     by_value: dict[object, Candidate] = {}
     for one, weight in zip(found, (weights / weights.sum()).tolist(), strict=True):
@@ -113,11 +118,14 @@ def near_misses(decoder: Decoder, name: str | None, best: Candidate | None) -> l
     ]
 
 
-def _near_miss_prior(best: Candidate) -> float:
+def _near_miss_prior(best: Candidate, near: Candidate) -> float:
     """As normalized priors, a word loop pays more than the grammar for its wider choice.
 
-    A loop far freer than its grammar would only imitate an accent, so it gets no posterior.
+    It gets no posterior where it would only imitate an accent: if it is far freer than its grammar,
+    or just swaps words for others of the answer's own.
     """
+    if len(near.words) == len(best.words) and not near.is_correction:
+        return np.inf
     own = best.grammar_costs[1][best.answer].sum()
     loop = len(best.answer) * best.compiled.near_miss_entropy
     return NEAR_MISS_COST + max(loop - own, 0) if 2 * own > loop else np.inf

@@ -4,7 +4,6 @@ from functools import cached_property
 
 import numpy as np
 
-from brogue.language.english.fillers import CORRECTIONS
 from brogue.recognition.candidates import NEAR_MISS_COST, Candidate, near_misses, ranked_candidates
 from brogue.recognition.decoder import Decoder
 from brogue.recognition.evidence import evidence_for, if_undisputed
@@ -73,8 +72,7 @@ class Verdict:
         if best is None:
             return Result("nomatch", reason="outside_grammar")
         reason: Reason = "unsure" if best.is_valid else "failed_check"
-        is_corrected = not (best.interpretation or CORRECTIONS.keys().isdisjoint(best.words))
-        if is_corrected or not self._was_said(best):
+        if best.is_correction or not self._was_said(best):
             reason = "outside_grammar"
         elif not best.interpretation and best.compiled.grammar:
             reason = why_refused([best.compiled.grammar], best.words)
