@@ -29,7 +29,8 @@ from recipes.cutting import single_words
 from recipes.prompts import COMMANDS
 from recipes.stops import VOICED, VOICELESS, unaspirated
 
-STEPS = 9000
+STEPS = 1700
+RETREAT = 0.3
 LETTERS = {*"bcdefghijklmnopqrstuvwxyz", "ay", "zed"}
 DIGITS = STRING_WORDS - {"double", "triple"}
 NATIVE = ("unknown", "us", "united states", "england", "canad", "australia", "mix of")
@@ -97,8 +98,9 @@ def _with_weak_to(sentence: Utterance) -> Utterance:
 def trained(train: dict[str, list[Utterance]], start: Model, workspace: Workspace) -> Model:
     assert isinstance(start.scorer, Network)
     lexicon = Lexicon({WEAK_TO: (_said("T AH", 0.0),)}, english=True)
-    model = train_neural(sources(train, start), lexicon, workspace, STEPS, start.scorer)
-    return replace(model, lexicon=Lexicon(english=True))
+    model = train_neural(sources(train, start), lexicon, workspace, STEPS, start.scorer, RETREAT)
+    about = {"trained on": f"{STEPS} steps, from the network of release 0.1"}
+    return replace(model, lexicon=Lexicon(english=True), about=about)
 
 
 def with_accents(model: Model) -> Model:

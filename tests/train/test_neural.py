@@ -34,6 +34,13 @@ from brogue.train.neural.student import CHUNK, DELAY, Student  # noqa: E402
 WIDTH, DEPTH, OUTPUTS = 64, 3, 10
 COLUMNS = [OUTPUTS - 1, *range(OUTPUTS)]  # silence is the blank
 FORMAT_1 = Path(__file__).parents[1] / "fixtures/models/format-1/neural.brogue"
+
+
+@pytest.fixture(autouse=True)
+def short_steps(monkeypatch):
+    monkeypatch.setattr(trainer, "PRUNING_SECONDS", 10)
+
+
 either_way = pytest.mark.parametrize("live", [False, True])
 
 
@@ -101,8 +108,8 @@ def test_the_int8_student_agrees_with_torch_and_keeps_time(student, network):
     logits, speech = (late[DELAY:] for late in student([torch.from_numpy(padded(features(700)))]))
     expected = logits.log_softmax(-1)[:, COLUMNS]
     expected[:, 0] += (-speech).sigmoid().log()
-    live = scores(network, features(700), live=True)
-    assert np.abs(live[: len(expected)] - expected.numpy()).mean() < 0.03
+    live = scores(network.live, features(700), live=True)[: len(expected)]
+    assert np.abs(live - expected.numpy())[30:].mean() < 0.03  # they start from different states
 
 
 @either_way
@@ -117,8 +124,8 @@ def test_scores_do_not_depend_on_how_the_audio_is_cut(network, live):
 def test_the_live_network_looks_ahead_by_under_300_ms(network):
     heard = features(10 * CHUNK)
     changed = np.concatenate([heard[: 5 * CHUNK], features(5 * CHUNK, seed=1)])
-    same = (scores(network, changed, live=True) == scores(network, heard, live=True)).all(axis=1)
-    assert same.argmin() == 5 * CHUNK // STRIDE - DELAY
+    same = scores(network.live, changed, live=True) == scores(network.live, heard, live=True)
+    assert same.all(axis=1).argmin() == 5 * CHUNK // STRIDE - DELAY
     assert network.live_block + DELAY * STRIDE < 30
 
 
@@ -139,6 +146,20 @@ def test_the_encoder_skips_what_the_student_is_sure_is_silence(network, monkeypa
     assert np.array_equal(whole[first:last], network.run(speech)[0])
     assert not whole[:first, 0].any()
     assert not whole[last:, 0].any()
+
+
+@pytest.mark.parametrize("lead", [0, 20])
+def test_live_speech_counts_once_the_encoder_hears_a_phone(network, monkeypatch, lead):
+    real_run = Network.run
+
+    def run(one, *given):
+        scores, state = real_run(one, *given)
+        scores[:, 0] = scores[:, 1:].max(axis=1) - (10 if one is network.live else lead)
+        return scores, state
+
+    monkeypatch.setattr(Network, "run", run)
+    live = scores(network, features(100), live=True)
+    assert (live[:, 0] < live.max(axis=1)).tolist() == [bool(lead)] * len(live)
 
 
 def test_a_pruned_encoder_loses_its_dead_units_and_comes_back_from_its_graph(whisper):

@@ -23,12 +23,16 @@ OVERLAP = 3  # before a chunk, for the convolutions
 TAIL = 8  # of silence after the end, where the last phone of a hard-cut word can land
 WINDOW = 1536  # the most heard at once, since attention takes time by its square
 CONTEXT = 128  # at each inner edge of a window: heard, but scored by the neighbour
+SHORT = 200  # too few to hold a pause that is worth skipping
 POSITIONS = 3000  # Whisper knows 30 s of them
 
 POOLED_BANDS = 8
 STEADY = 4 * DECIBEL  # a rise in level that is still the same sound
-SURELY_SILENT = 0.2  # the most that the live network's silence may trail its best state
-SPEECH_MARGIN = 2  # frames of scores that are heard on each side of what may be speech
+SURELY_SILENT = 0.1  # the most that the live network's silence may trail its best state
+SPEECH_MARGIN = 6  # frames of scores that are heard on each side of what may be speech
+FAINT = 0.4  # a lead over silence that is too slight to count as speech
+CONFIRMING = 64  # the latest frames of features, in which the transformer looks for a phone
+CONFIRMING_LEAD = 4.0  # of that phone over silence
 
 type State = list[np.ndarray]
 
@@ -73,7 +77,7 @@ class Network:
         return _WholeScoring(self, states)
 
     def start_live(self) -> Scoring:
-        return _LiveScoring(self.live or self)
+        return _ConfirmedScoring(self, self.live) if self.live else _LiveScoring(self)
 
     def run(
         self, features: np.ndarray, position: int = 0, state: State | None = None
@@ -106,9 +110,15 @@ class Network:
 
     @cached_property
     def _first_state(self) -> dict[str, np.ndarray]:
-        """Zeros, and none along an axis that grows."""
-        inputs = (put for put in self.session.get_inputs() if put.name.startswith("past"))
-        return {put.name: np.zeros([n or 0 for n in put.shape], np.float32) for put in inputs}
+        """A state that grows starts empty, and one of fixed size as it is after silence."""
+        shapes = {put.name: put.shape for put in self.session.get_inputs() if "past" in put.name}
+        state = {
+            name: np.zeros([n or 0 for n in shape], np.float32) for name, shape in shapes.items()
+        }
+        if state and all(map(all, shapes.values())):
+            _, *rested = self.session.run(None, state | {"features": silence(OVERLAP + CONTEXT)})
+            return dict(zip(state, rested, strict=True))
+        return state
 
     @cached_property
     def _is_told_position(self) -> bool:
@@ -153,11 +163,11 @@ class _WholeScoring:
     def _scores(self, window: np.ndarray) -> np.ndarray:
         """The transformer hears the window with the middle of each pause cut out."""
         network, live = self._network, self._network.live
-        if live is None:
+        if live is None or len(window) < SHORT:
             return network.run(window)[0]
         rough, _ = live.run(ended(window, live.chunk, live.delay * live.stride))
         scores = rough[live.delay :][: len(window) // network.stride]
-        may_be_speech = scores.max(axis=1) - scores[:, 0] > SURELY_SILENT
+        may_be_speech = _lead(scores) > SURELY_SILENT
         near = np.convolve(may_be_speech, np.ones(2 * SPEECH_MARGIN + 1))
         is_heard = near[SPEECH_MARGIN:-SPEECH_MARGIN] > 0
         if is_heard.any():
@@ -202,6 +212,36 @@ class _LiveScoring:
         is_lull = not scores.argmax(axis=1).any() and np.ptp(chunk.mean(axis=1)) < 2 * STEADY
         self._lull = (_peaks(chunk), scores) if is_lull else None
         return scores
+
+
+class _ConfirmedScoring(_LiveScoring):
+    """The live network takes barks and cries for speech, so the transformer confirms the first."""
+
+    def __init__(self, judge: Network, live: Network) -> None:
+        super().__init__(live)
+        self._judge: Network | None = judge
+        self._recent = silence(OVERLAP)
+
+    def _scores(self, chunk: np.ndarray) -> np.ndarray:
+        scores = super()._scores(chunk)
+        if self._judge is None:
+            return scores
+        self._recent = np.concatenate([self._recent, chunk[OVERLAP:]])[-OVERLAP - CONFIRMING :]
+        if _lead(scores).max() < FAINT:
+            return scores
+        if (
+            _lead(self._judge.run(ended(self._recent, self._judge.chunk))[0]).max()
+            > CONFIRMING_LEAD
+        ):
+            self._judge = None
+            return scores
+        return np.column_stack([scores.max(axis=1), scores[:, 1:]])
+
+
+def _lead(scores: np.ndarray) -> np.ndarray:
+    """Of each frame's best state over silence."""
+    lead: np.ndarray = scores.max(axis=1) - scores[:, 0]
+    return lead
 
 
 def _peaks(chunk: np.ndarray) -> np.ndarray:

@@ -49,7 +49,7 @@ class Telephone:
             ratio_db = rng.uniform(*self.signal_to_noise_db)
             if len(voices) and rng.random() < self.babble_share:
                 # The fewer the talkers, the further off they must be to be told from the caller.
-                talkers = rng.choice([1, 3, 5, 7])
+                talkers = int(rng.choice([1, 3, 5, 7]))
                 noise = babble(len(samples), voices, talkers, rng)
                 ratio_db = max(ratio_db, 4 + 12 / talkers)
             else:

@@ -127,9 +127,10 @@ def _encoder_learner(encoder: Encoder, schedule: Schedule) -> Learner[Encoder]:
 
 def _student_learner(student: Student) -> Learner[Student]:
     """Muon, for the hidden matrices, trains a new network in far fewer steps than Adam."""
-    hidden = [layer.weight for block in student.blocks for layer in (block.expand, block.contract)]
-    hidden += [student.first.weight, student.second.weight]
-    rest = [one for one in student.parameters() if not any(one is other for other in hidden)]
+    layers = (".expand.weight", ".contract.weight", "first.weight", "second.weight")
+    named = dict(student.named_parameters())
+    hidden = [weight for name, weight in named.items() if name.endswith(layers)]
+    rest = [weight for name, weight in named.items() if not name.endswith(layers)]
     muon = torch.optim.Muon(hidden, STUDENT_RATE, 0.05, adjust_lr_fn="match_rms_adamw")
     return Learner(student, [muon, torch.optim.Adam(rest, STUDENT_RATE, fused=True)])
 

@@ -1,5 +1,9 @@
 """Remove the feed-forward units that telephone speech hardly uses."""
 
+from collections.abc import Iterable
+from functools import partial
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 
@@ -14,21 +18,19 @@ UNITS_IN_BLOCK = 64  # matrix products are fastest on whole blocks
 def prune(encoder: Encoder, batch: list[Example]) -> None:
     """In place, judging by how the units respond to this audio."""
     hooks = [
-        layer.contract.register_forward_hook(
-            lambda _, inputs, __, layer=layer: _prune_layer(layer, inputs[0])
-        )
-        for layer in encoder.layers
+        layer.contract.register_forward_hook(partial(_prune_layer, layer))
+        for layer in cast(Iterable[Layer], encoder.layers)
     ]
     encoder([torch.from_numpy(example.features) for example in batch])
     for hook in hooks:
         hook.remove()
 
 
-def _prune_layer(layer: Layer, activity: Tensor) -> None:
-    expand, contract = layer.expand, layer.contract
+def _prune_layer(layer: Layer, contract: nn.Linear, inputs: tuple[Tensor], _: Tensor) -> None:
+    expand, (activity,) = layer.expand, inputs
     variance, order = (activity.var(0) * contract.weight.square().sum(0)).sort(descending=True)
     needed = int((variance.cumsum(0) < KEPT_VARIANCE * variance.sum()).sum())
     kept, dropped = order.tensor_split([(needed // UNITS_IN_BLOCK + 1) * UNITS_IN_BLOCK])
-    contract.bias += contract.weight[:, dropped] @ activity.mean(0)[dropped]
+    contract.bias.add_(contract.weight[:, dropped] @ activity.mean(0)[dropped])
     contract.weight = nn.Parameter(contract.weight[:, kept].contiguous())
     expand.weight, expand.bias = nn.Parameter(expand.weight[kept]), nn.Parameter(expand.bias[kept])

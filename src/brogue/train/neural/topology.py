@@ -21,13 +21,14 @@ DECODER_OPTIONS = DecoderOptions(
     duration_scale=1.0,
     silence_cost=0.1,
     beam=28.0,
+    max_active=1200,
     lattice_beam=9.0,
     margins=(0.08, 0.06),
 )
 # A blank costs a little more inside a word than as silence, so a pause belongs to no word.
 BLANK_COST = 0.04
 # The network says blank when it is unsure, which would drop words.
-BLANK_PENALTY = 1.0
+BLANK_PENALTY = 1.5
 
 
 def neural_model(encoder: Encoder, student: Student, lexicon: Lexicon) -> Model:

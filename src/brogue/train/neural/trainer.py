@@ -1,5 +1,6 @@
 """Train a neural model from Whisper's encoder."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -13,7 +14,7 @@ from brogue.lexicon import Lexicon
 from brogue.model import Model
 from brogue.train.augment import Telephone
 from brogue.train.checks import check_has_words
-from brogue.train.neural.encoder import FINE_LAYERS, Encoder
+from brogue.train.neural.encoder import FINE_LAYERS, Encoder, move_toward
 from brogue.train.neural.examples import Examples, Source
 from brogue.train.neural.export import restore
 from brogue.train.neural.fit import Schedule, fit
@@ -34,8 +35,13 @@ def train_neural(
     workspace: Workspace,
     steps: int | None = None,
     start: str | Network = "openai/whisper-base",
+    retreat: float = 0.0,
 ) -> Model:
-    """Start from a Whisper, or a network with the same phones. Confidence is not calibrated."""
+    """Start from a Whisper, or a network with the same phones. Confidence is not calibrated.
+
+    The encoder's weights end that share, `retreat`, of the way back to where they began, which
+    brings back what the new data lacks.
+    """
     utterances = [utterance for source in sources for utterance in source.utterances]
     check_has_words(utterances)
     check_lengths(utterances)
@@ -52,7 +58,9 @@ def train_neural(
     run = workspace.inside(identity(utterances), shares, lexicon, schedule, start)
     examples = Examples(sources, Telephone(), workspace)
     prune(encoder, examples.batch(PRUNING_SECONDS, np.random.default_rng(schedule.seed)))
+    untrained = copy.deepcopy(encoder)
     fit(encoder, student, examples, loss, schedule, run.folder / "checkpoint")
+    move_toward(encoder, untrained, retreat)
     origin = start if isinstance(start, str) else "an earlier network"
     about = {"trained on": f"{seconds / 3600:.1f} hours, {schedule.steps} steps, from {origin}"}
     return replace(neural_model(encoder, student, lexicon), about=about)
