@@ -199,19 +199,23 @@ def test_a_stopped_run_ends_with_the_same_model(manifest, whisper, tmp_path, mon
         workspace = Workspace(tmp_path / folder)
         return trainer.train_neural(sources, Lexicon(english=True), workspace, 5, whisper)
 
-    def forward_for_three_steps(*arguments):
-        steps.append(None)
-        if len(steps) == 2 * 4:  # the encoder and the student each take a turn
-            raise KeyboardInterrupt
-        return forward(*arguments)
+    def forward_for_three_steps(network, batch):
+        if isinstance(network, Encoder):
+            steps.append(None)
+            if len(steps) == 4:
+                raise KeyboardInterrupt
+        return forward(network, batch)
 
     monkeypatch.setattr(fit, "CHECKPOINT_STEPS", 2)
+    monkeypatch.setattr(fit, "NOISES_FROM_STEP", 3)
     expected, forward, steps = train("whole"), fit._forward, []
     monkeypatch.setattr(fit, "_forward", forward_for_three_steps)
     with pytest.raises(KeyboardInterrupt):
         train("stopped")
-    assert np.array_equal(train("stopped").scorer.onnx, expected.scorer.onnx)
-    assert len(steps) == 2 * (4 + 3)
+    resumed = train("stopped").scorer
+    assert np.array_equal(resumed.onnx, expected.scorer.onnx)
+    assert np.array_equal(resumed.live.onnx, expected.scorer.live.onnx)
+    assert len(steps) == 4 + 3
 
 
 def test_the_command_writes_a_model_that_takes_any_words(manifest, whisper, tmp_path):
