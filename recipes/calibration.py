@@ -43,8 +43,8 @@ USUAL_CALLS = 100
 OUT_OF_GRAMMAR_SHARE = 0.4  # for each answer
 # Real callers are misheard more often than these speakers, and a wrong value does more harm than
 # asking again. So each wrong one counts for more.
-WRONG_WEIGHTS = {"lost packets": 20.0, "clipped start": 4.0}
-USUAL_WRONG_WEIGHT = 1.5
+WRONG_WEIGHTS = {"lost packets": 40.0, "clipped start": 4.0}
+USUAL_WRONG_WEIGHT = 2.5
 
 
 def calibrated_on_calls(model: Model, corpora: Corpora) -> Model:

@@ -81,7 +81,7 @@ def test_an_n_gram_from_plain_text_decodes_new_speech(trained, tmp_path):
 def test_an_n_gram_can_come_from_a_corpus_and_never_replaces_its_text(manifest, tmp_path):
     brogue("train", "lm", manifest, "--order", 1, "--out", tmp_path / "lm.arpa")
     assert f"ngram 1={len(WORDS) + 2}\n\n" in (tmp_path / "lm.arpa").read_text()
-    with pytest.raises(BrogueError, match="one of the texts"):
+    with pytest.raises(BrogueError, match="it is the input"):
         brogue("train", "lm", manifest, "--out", manifest)
     (tmp_path / "empty.txt").write_text("...\n")
     with pytest.raises(BrogueError, match="no words"):

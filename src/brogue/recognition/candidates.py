@@ -15,6 +15,9 @@ from brogue.search import Path
 # What a string pays for being one that the grammar refuses: the wrong length, or a bad check digit.
 # It is small, so an answer that fits wins only when the audio leaves real doubt.
 NEAR_MISS_COST = 2.0
+# The most that a word saves in a filler's place: a little over what the near miss costs, so that
+# the audio decides, and a tie goes against hiding a part of the answer.
+FILLER_SAVING = 3.5
 SAME_COST = 1e-3  # paths this close have the same phones
 
 
@@ -102,8 +105,7 @@ def near_misses(decoder: Decoder, name: str | None, best: Candidate | None) -> l
         return []
     if best:
         _, start, end, cost = (np.delete(column, best.answer) for column in best.path.spoken)
-        # A word in a filler's place saves no more than a near miss costs, so the audio decides.
-        unsaved = np.maximum(np.delete(best.grammar_costs[0], best.answer) - NEAR_MISS_COST, 0)
+        unsaved = np.maximum(np.delete(best.grammar_costs[0], best.answer) - FILLER_SAVING, 0)
         fillers = list(zip(start.tolist(), end.tolist(), (cost - unsaved).tolist(), strict=True))
         paid = float(unsaved.sum())
     grammars = [one.grammar for one in decoder.grammars.values() if one.grammar and one.graph]

@@ -48,7 +48,8 @@ class CompiledGrammar:
         costs = _near_miss_costs(grammar, model.lexicon) if grammar else {}
         arcs = [(0, 0, word, cost) for word, cost in [*costs.items(), (GARBAGE, 0.0)]]
         loop = model.compile(WordAutomaton.from_arcs(arcs, {0: 0.0})) if costs else None
-        entropy = math.log(sum(math.exp(-cost) for cost in costs.values()) or 1)
+        own = grammar.word_costs.values() if grammar and costs else [0.0]
+        entropy = math.log(sum(math.exp(-cost) for cost in own))
         return cls(grammar, automaton, cached_graph(model, automaton), loop, entropy, tree)
 
     @property
