@@ -231,6 +231,9 @@ def test_a_checkpoint_that_does_not_fit_on_the_disk_gets_one_line(manifest, whis
     resource = pytest.importorskip("resource")
     limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (1_000_000, 1_000_000))
     options = ["--steps", 1, "--whisper", whisper, "--out", tmp_path / "mine.brogue"]
+    # With its own lexicon, no English model goes to the workers in a file of over that size.
+    (tmp_path / "lexicon.txt").write_text("four F AO R\nseven S EH V AH N\n")
+    options += ["--lexicon", tmp_path / "lexicon.txt"]
     last = run("train", "neural", manifest, *options, preexec_fn=limit).stderr.splitlines()[-1]
     assert re.fullmatch("brogue: cannot write .*checkpoint: File too large.*", last)
 
