@@ -123,13 +123,13 @@ def test_a_line_that_closes_at_once_is_noinput(model):
 
 
 @pytest.mark.parametrize("level", [0, 1, 30])
-def test_a_steady_line_rests_the_network_until_the_caller_speaks(level, monkeypatch):
+def test_a_steady_line_rests_the_transformer_until_the_caller_speaks(level, monkeypatch):
     runs, run = [], Network.run
-    monkeypatch.setattr(Network, "run", lambda *given: runs.append(None) or run(*given))
+    monkeypatch.setattr(Network, "run", lambda *given: runs.append(given[0]) or run(*given))
     stream = recognizer().stream(RATE)
     line = level * quiet(8)
     stream.feed(line[: 5 * RATE])
-    assert len(runs) < 8  # of 15 chunks
+    assert runs.count(recognizer().model.scorer) < 2
     stream.feed(line[5 * RATE :] + call(digits("47"), np.zeros(3 * RATE))[: 3 * RATE])
     assert stream.partial == "four seven"
 

@@ -115,6 +115,7 @@ def near_misses(decoder: Decoder, name: str | None, best: Candidate | None) -> l
         one
         for one in (Candidate(name, compiled, path, None) for path in paths)
         if one.words
+        and (one.is_correction or not compiled.is_loop)
         and not (best and one.words == best.words)
         and not any(grammar.progress(one.words) in ("complete", "final") for grammar in grammars)
     ]

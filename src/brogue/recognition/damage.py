@@ -6,10 +6,12 @@ A model hears only what is left, and can be sure of a number that lacks a digit.
 import numpy as np
 
 MIN_DROPOUT, MAX_DROPOUT = 5, 50  # frames. A shorter one hides no word, and a longer is a pause.
+CLOSURE = 14  # frames
 HOLE_DB = 3.5  # a hole's level stays within this of the lowest in the recording
 STEP_DB = (16.0, 22.0)  # into a hole and out of it, within 20 ms. No voice stops so suddenly.
 CUT_DB = (3.0, 12.0)  # of the louder edge, above the line's noise
 RANGE_DB = 40.0  # below the caller's level, a sound is as good as noise
+INAUDIBLE_DB = 55.0  # and a fall from further below it is no step
 ONSET_DB = (-15.0, 0.0)  # of the first sound, against the caller's level
 
 
@@ -22,11 +24,13 @@ def dropout(levels: np.ndarray, speech_level: float, starts: np.ndarray, ends: n
     is_hole = (after - first >= MIN_DROPOUT) & (after - first <= MAX_DROPOUT)
     is_hole &= (first >= 2) & (after > starts[0] - MAX_DROPOUT // 2)
     is_hole &= (after <= len(levels) - 2) & (first < ends[-1] + MAX_DROPOUT // 2)
+    if np.count_nonzero(is_low) > (after - first)[is_hole].sum() + MIN_DROPOUT:
+        is_hole &= after - first > CLOSURE  # on a silent line, a stop's closure is a hole too
     if not is_hole.any():
         return 0.0
     first, after = first[is_hole], after[is_hole]
     edges = levels[np.array([first - 2, after + 1])]
-    steps = edges - levels[(first + after) // 2]
+    steps = edges - np.maximum(levels[(first + after) // 2], speech_level - INAUDIBLE_DB)
     sheer = np.interp(steps.min(axis=0), STEP_DB, (0, 1))
     # A noise gate, or joined recordings, leave a hole between most words.
     gates = np.count_nonzero(steps.max(axis=0) > STEP_DB[0])

@@ -52,7 +52,7 @@ def _boolean(given: Parameters, _: Lexicon) -> Builtin:
     answer = boolean.boolean()
     # With asides, "not sure" could be heard as "sure".
     utterance = with_fillers(boolean.or_neither(answer), "well, oh", asides=False)
-    return Builtin(answer, utterance, keypad=keypad.boolean(given))
+    return Builtin(answer, utterance, has_near_misses=False, keypad=keypad.boolean(given))
 
 
 def _phone(given: Parameters, _: Lexicon) -> Builtin:

@@ -24,7 +24,10 @@ WORD_COST = 1.5  # of each of those after the first
 LINKS = "on, at, in, it's, be"
 # A caller who says one of these amid an answer is correcting it. A model that is used to digits
 # hears "no" as "oh" and "wait" as "eight", so these are favoured.
-CORRECTIONS = dict.fromkeys("no sorry wait actually mean oops wrong".split(), -1.0)
+CORRECTIONS = dict.fromkeys("no wait mean oops wrong".split(), -1.0) | {
+    "sorry": -3.5,
+    "actually": -3.5,
+}
 
 
 def fillers(*phrases: str, cost: float = FILLER_COST) -> list[Phrase]:
