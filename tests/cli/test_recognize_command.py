@@ -54,7 +54,9 @@ def test_standard_input_takes_a_file_or_bare_samples():
     samples = digits("415")
     assert invoke("recognize", "-", input=encoded(samples, RATE)).stdout == "415\n"
     assert invoke("recognize", "-", "--sample-rate", RATE, input=pcm(samples)).stdout == "415\n"
-    assert "give the encoding and sample_rate" in invoke("recognize", "-", input=b"\1\0" * RATE).stderr
+    assert (
+        "give the encoding and sample_rate" in invoke("recognize", "-", input=b"\1\0" * RATE).stderr
+    )
 
 
 def test_a_channel_can_be_chosen(saved):

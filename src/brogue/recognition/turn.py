@@ -16,7 +16,7 @@ from brogue.recognition.result import Recognition, Result, Word
 if TYPE_CHECKING:
     from brogue.recognition.recognizer import Recognizer
 
-SURE = 0.8  # an answer less sure than this waits to see whether the caller goes on
+SURE = 0.7  # an answer less sure than this waits to see whether the caller goes on
 
 
 class Turn:
