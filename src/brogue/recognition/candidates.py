@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from brogue.language.automaton import GARBAGE_WORDS
-from brogue.language.english.fillers import CORRECTIONS
+from brogue.language.english import ENGLISH
 from brogue.language.grammar import Interpretation
 from brogue.recognition.compiling import CompiledGrammar
 from brogue.recognition.decoder import Decoder
@@ -50,7 +50,7 @@ class Candidate:
 
     @property
     def is_correction(self) -> bool:
-        return not (self.interpretation or CORRECTIONS.keys().isdisjoint(self.words))
+        return not (self.interpretation or ENGLISH.corrections.keys().isdisjoint(self.words))
 
     @cached_property
     def grammar_costs(self) -> tuple[np.ndarray, np.ndarray]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 
 from brogue.acoustic.mixtures import Mixtures
 from brogue.language.automaton import ASIDE, GARBAGE, WordAutomaton
-from brogue.language.english.fillers import CORRECTIONS
+from brogue.language.english import ENGLISH
 from brogue.language.grammar import Grammar, Interpretation, load_grammar
 from brogue.lexicon import Lexicon
 from brogue.model import Model, first_model, load_system
@@ -98,5 +98,5 @@ def _near_miss_costs(grammar: Grammar, lexicon: Lexicon) -> dict[str, float]:
     own = grammar.word_costs
     if len(own) > MAX_NEAR_MISS_WORDS:
         return {}
-    corrections = {word: cost for word, cost in CORRECTIONS.items() if word in lexicon}
+    corrections = {word: cost for word, cost in ENGLISH.corrections.items() if word in lexicon}
     return corrections | own if corrections or grammar.has_near_misses else {}
