@@ -27,6 +27,7 @@ def read_corpora(corpora: Path, synthetic: Path) -> Corpora:
             train[name], check[name] = hold_out(train[name], KEPT_OUT[name])
     train["an4"] = [_with_letter_a(utterance) for utterance in train["an4"]]
     train["crowd"], check["crowd"] = _crowd(corpora / "crowd" / "train.jsonl")
+    train["untranscribed"] = read_corpus(corpora / "crowd" / "untranscribed.jsonl", needs="audio")
     train["synthetic"] = read_corpus(synthetic / "train.jsonl")
     check["synthetic"] = read_corpus(synthetic / "check.jsonl")
     return Corpora(train, check)

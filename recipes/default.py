@@ -1,10 +1,10 @@
 """Train the bundled neural model.
 
-    python -m recipes.default CORPORA SYNTHETIC START.brogue WORK OUT.brogue
+    python -m recipes.default CORPORA SYNTHETIC WORK OUT.brogue
 
-SYNTHETIC is the folder that `recipes.synthesize` filled, and START the default model of release
-0.1, whose network training carries on from. Run the command again to resume. WORK keeps the
-trained network, so a later run only fits the confidence again.
+SYNTHETIC is the folder that `recipes.synthesize` filled. Run the command again to resume. WORK
+keeps the trained network, so a later run only fits the confidence again. Training needs a GPU to
+end in hours, not weeks.
 """
 
 import argparse
@@ -13,24 +13,31 @@ from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
-from brogue.acoustic.network import Network
 from brogue.cli.output import log_progress
 from brogue.corpus import Utterance
 from brogue.lexicon import Lexicon
 from brogue.lexicon.lexicon import Pronunciation
 from brogue.lexicon.numbers import STRING_WORDS
 from brogue.model import Model, load_model
+from brogue.train.augment import Telephone
 from brogue.train.neural.examples import Source
-from brogue.train.neural.trainer import train_neural
+from brogue.train.neural.fit import Schedule
+from brogue.train.neural.trainer import Settings, Teacher, train_neural
 from brogue.train.workspace import Workspace
+from brogue.util.parallel import prefer_processes
 from recipes.calibration import calibrated_on_calls
 from recipes.corpora import is_digits, read_corpora
 from recipes.cutting import single_words
 from recipes.prompts import COMMANDS
 from recipes.stops import VOICED, VOICELESS, unaspirated
 
-STEPS = 1700
-RETREAT = 0.3
+SETTINGS = Settings(
+    schedule=Schedule(8000, rate=2.5e-4, output_rate=1e-3, batch_seconds=320, seed=1),
+    fine_share=0,
+    teacher=Teacher("openai/whisper-large-v3-turbo", Schedule(1200, 2.5e-5, 1e-3, 200)),
+    line=Telephone(signal_to_noise_db=(-1, 28), gsm_share=0.18),
+)
+STRINGS_TO_CUT = 1500  # of the synthetic ones
 LETTERS = {*"bcdefghijklmnopqrstuvwxyz", "ay", "zed"}
 DIGITS = STRING_WORDS - {"double", "triple"}
 NATIVE = ("unknown", "us", "united states", "england", "canad", "australia", "mix of")
@@ -48,7 +55,7 @@ OH_COST = 1.0  # one phone long, it is inside many other words
 
 
 def sources(train: dict[str, list[Utterance]], aligner: Model) -> list[Source]:
-    """Shares are in percent. Digits and letters are heard far more often than they occur."""
+    """Shares are of the audio. Digits and letters are heard far more often than they occur."""
 
     def digits(name: str, wanted: bool = True) -> list[Utterance]:
         return [utterance for utterance in train[name] if is_digits(utterance) == wanted]
@@ -57,35 +64,40 @@ def sources(train: dict[str, list[Utterance]], aligner: Model) -> list[Source]:
         return [clip for clip in clips if words.issuperset(clip.words)]
 
     symbols = LETTERS | DIGITS
-    synthetic = single_words(aligner, among(symbols, train["synthetic"]))
+    synthetic = single_words(aligner, among(symbols, train["synthetic"])[:STRINGS_TO_CUT])
     real = single_words(aligner, among(symbols, train["an4"]) + digits("speechocean"))
     lists = [one for one in train["synthetic"] if one.fields["kind"] in ("words", "corrected")]
-    others = [word for word in single_words(aligner, lists) if word.words[0] in COMMANDS]
+    others = [
+        word
+        for word in single_words(aligner, lists[: STRINGS_TO_CUT // 5])
+        if word.words[0] in COMMANDS
+    ]
     others += [clip for clip in train["speech-commands"] if clip.words[0] in COMMANDS][::4]
     foreign = [word for word in synthetic if word.accent in ("indian", "spanish", "european")]
     accented = [one for one in train["crowd"] if not (one.accent or "us").startswith(NATIVE)]
     return [
-        Source(train["synthetic"], 14),
+        Source(train["synthetic"], 17),
         Source(among(DIGITS, synthetic), 3, joined=True),
         Source(among(LETTERS, synthetic), 2, joined=True),
-        Source(among(DIGITS, real), 3, joined=True),
-        Source(among(LETTERS, real), 3, joined=True),
+        Source(among(DIGITS, real), 2, joined=True),
+        Source(among(LETTERS, real), 2, joined=True),
         Source(among(LETTERS, real + foreign), 3, joined=True, respeak=unaspirated),
         Source(among(VOICED | VOICELESS | {*"ev"}, real + foreign), 1.5, True, respeak=unaspirated),
         Source(among(DIGITS, real + foreign), 1.5, joined=True, respeak=unaspirated),
-        Source(digits("an4"), 1.5),
-        Source(digits("an4", False), 7),
-        Source(digits("speechocean"), 3),
-        Source(digits("speechocean", False), 9),
-        Source(list(map(_with_weak_to, train["crowd"])), 18, babbles=True),
-        Source(list(map(_with_weak_to, accented)), 4),
-        Source(list(map(_with_weak_to, train["librispeech"][::4])), 2, babbles=True),
-        Source(train["speech-commands"], 5),
+        Source(digits("an4"), 1),
+        Source(digits("an4", False), 4),
+        Source(digits("speechocean"), 2),
+        Source(digits("speechocean", False), 8),
+        Source(list(map(_with_weak_to, train["crowd"])), 14, babbles=True),
+        Source(train["untranscribed"], 17),
+        Source(list(map(_with_weak_to, accented)), 3),
+        Source(list(map(_with_weak_to, train["librispeech"][::3])), 3, babbles=True),
+        Source(train["speech-commands"], 4),
         # Amid digits, "no" must not be heard as "oh", nor "wait" as "eight".
         Source(others + among(DIGITS, real + synthetic), 3, joined=True),
         Source(digits("speech-commands"), 3, joined=True),
-        Source(train["audiomnist"], 2, joined=True),
-        Source(train["noise"], 1.5),
+        Source(train["audiomnist"], 1.5, joined=True),
+        Source(train["noise"], 2.5),
     ]
 
 
@@ -95,12 +107,10 @@ def _with_weak_to(sentence: Utterance) -> Utterance:
     return replace(sentence, words=(*words, sentence.words[-1]))
 
 
-def trained(train: dict[str, list[Utterance]], start: Model, workspace: Workspace) -> Model:
-    assert isinstance(start.scorer, Network)
+def trained(train: dict[str, list[Utterance]], workspace: Workspace) -> Model:
     lexicon = Lexicon({WEAK_TO: (_said("T AH", 0.0),)}, english=True)
-    model = train_neural(sources(train, start), lexicon, workspace, STEPS, start.scorer, RETREAT)
-    about = {"trained on": f"{STEPS} steps, from the network of release 0.1"}
-    return replace(model, lexicon=Lexicon(english=True), about=about)
+    model = train_neural(sources(train, load_model("default")), lexicon, workspace, SETTINGS)
+    return replace(model, lexicon=Lexicon(english=True))
 
 
 def with_accents(model: Model) -> Model:
@@ -118,13 +128,14 @@ def _said(phones: str, cost: float) -> Pronunciation:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("corpora", "synthetic", "start", "work", "out"):
+    for name in ("corpora", "synthetic", "work", "out"):
         parser.add_argument(name, type=Path)
     options = parser.parse_args()
     log_progress()
+    prefer_processes()
     corpora = read_corpora(options.corpora, options.synthetic)
-    workspace, start = Workspace(options.work), load_model(options.start)
-    model = workspace.step("trained.brogue", partial(trained, corpora.train, start, workspace))
+    workspace = Workspace(options.work)
+    model = workspace.step("trained.brogue", partial(trained, corpora.train, workspace))
     calibrated_on_calls(with_accents(model), corpora).save(options.out)
 
 

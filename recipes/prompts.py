@@ -46,7 +46,7 @@ def digit_string(rng: Random, repeats: float = 0.04) -> Prompt:
     """Digits in groups, with one way of saying zero and now and then "double" or "triple"."""
     names = [rng.choices(["zero", "oh", "nought"], [6, 3, 1])[0], *DIGITS[1:]]
     spoken, value = [], ""
-    for _ in range(rng.randint(4, 11)):
+    for _ in range(rng.randint(4, 13)):
         # A digit said twice, and a "five" or a "two" before a pause, are where errors gather.
         again = value and rng.random() < 0.12
         digit = value[-1] if again else rng.choice("0012234555567889")
@@ -179,7 +179,7 @@ def _words(shortest: int, longest: int) -> list[str]:
 # Each kind's share of the clips to train on, and to check on.
 # No prompt is a single word: Kokoro hums a vowel before and after one.
 KINDS: dict[str, tuple[Callable[[Random], Prompt], int, int]] = {
-    "digits": (digit_string, 24, 3),
+    "digits": (digit_string, 28, 3),
     "repeats": (british_string, 3, 1),
     "wrapped": (wrapped_string, 3, 2),
     "corrected": (corrected_string, 3, 2),
@@ -187,12 +187,12 @@ KINDS: dict[str, tuple[Callable[[Random], Prompt], int, int]] = {
     "amount": (amount, 3, 2),
     "date": (date, 5, 2),
     "time": (time, 4, 2),
-    "name": (spelled_name, 10, 3),
-    "letters": (letters, 24, 0),
+    "name": (spelled_name, 12, 3),
+    "letters": (letters, 20, 0),
     "code": (code, 9, 2),
     "postcode": (postcode, 1, 1),
     "boolean": (yes_or_no, 2, 1),
-    "words": (word_list, 6, 1),
+    "words": (word_list, 9, 1),
 }
 
 

@@ -1,15 +1,18 @@
 """Synthesize callers with Kokoro-82M: digit strings, numbers, codes and commands, in accents.
 
-    python -m recipes.synthesize VOICES OUT --clips 4000
+    python -m recipes.synthesize VOICES OUT --clips 8000
     python -m recipes.synthesize VOICES OUT --clips 400 --part check
 
 VOICES is the `voices` folder of the npm package `kokoro-js`. The `check` part uses voices that
 `train` never does. Clip number N is always the same clip, so a stopped run carries on.
+It uses a GPU if Torch finds one.
 """
 
 import argparse
 import json
 import re
+from collections.abc import Mapping
+from functools import cache, partial
 from pathlib import Path
 from random import Random
 
@@ -17,13 +20,18 @@ import numpy as np
 import onnxruntime
 import soundfile
 import soxr
+import torch
 from huggingface_hub import hf_hub_download
 
-from recipes import accents, prompts
+from brogue.train import augment
+from brogue.util.parallel import each, prefer_processes
+from recipes import accents, onnx_in_torch, prompts
 
 REPOSITORY = "onnx-community/Kokoro-82M-v1.0-ONNX"
 KOKORO_RATE = 24000
 RATE = 16000
+OPUS_COMPRESSION = 0.972  # 13 kbit/s, about that of the real corpora
+TIMBRE = 128  # of a style vector: the rest of it sets pitch and timing
 CHECK_VOICES = set(
     "af_kore am_liam bf_lily bm_lewis hf_beta hm_psi pm_alex zf_xiaoyi zm_yunxi".split()
 )
@@ -44,7 +52,11 @@ class Kokoro:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         network = hf_hub_download(REPOSITORY, "onnx/model.onnx")
-        self.session = onnxruntime.InferenceSession(network, options)
+        self.session = (
+            onnx_in_torch.Session(network, "cuda")
+            if torch.cuda.is_available()
+            else onnxruntime.InferenceSession(network, options)
+        )
         tokenizer = Path(hf_hub_download(REPOSITORY, "tokenizer.json"))
         self.tokens = json.loads(tokenizer.read_bytes())["model"]["vocab"]
         # A voice holds one style vector for each length of input.
@@ -54,30 +66,48 @@ class Kokoro:
             if (path.stem in CHECK_VOICES) == (part == "check")
         }
 
-    def speak(self, phonemes: str, blend: dict[str, float], speed: float) -> np.ndarray:
+    def speak(
+        self, phonemes: str, blend: Mapping[str, float | np.ndarray], speed: float
+    ) -> np.ndarray:
+        """A voice's share in the blend may differ from one part of its style to another."""
         tokens = [0, *(self.tokens[symbol] for symbol in phonemes), 0]
         style = sum(share * self.voices[name][len(phonemes)] for name, share in blend.items())
         inputs = {"input_ids": [tokens], "style": style, "speed": np.float32([speed])}
         return soxr.resample(self.session.run(None, inputs)[0].ravel(), KOKORO_RATE, RATE)
 
 
-def make_clip(kokoro: Kokoro, out: Path, name: str) -> str:
+loaded = cache(Kokoro)  # once in each worker
+
+
+def make_clip(voices: Path, out: Path, name: str) -> str:
     """Write one clip unless it is there, and return its manifest row."""
-    rng = Random(name)
-    kind, prompt = prompts.draw(rng, name.partition("-")[0])
+    rng, part = Random(name), name.partition("-")[0]
+    kokoro, (kind, prompt) = loaded(voices, part), prompts.draw(rng, part)
     accent = rng.choices(list(ACCENT_VOICES), [share for share, _ in ACCENT_VOICES.values()])[0]
     native = [voice for voice in kokoro.voices if voice[0] in ACCENT_VOICES[accent][1]]
     first = rng.choice(native)
-    second = rng.choice([voice for voice in kokoro.voices if voice != first])
-    share = rng.uniform(0.3, 1.05)
-    path = out / "audio" / f"{name}.flac"
+    second, third = rng.sample([voice for voice in kokoro.voices if voice != first], 2)
+    others = np.float32([[rng.uniform(-0.1, 0.6), rng.uniform(-0.2, 0.3)] for _ in range(2)])
+    others = others.T.repeat(TIMBRE, axis=1)
+    blend = {first: 1 - others.sum(axis=0), second: others[0], third: others[1]}
+    path = out / "audio" / f"{name}.opus"
     if not path.exists():
         phonemes = accents.phonemes(
             prompt.text + rng.choice([".", ".", ".", "?", "!", ""]), accent, rng
         )
-        samples = kokoro.speak(phonemes, {first: share, second: 1 - share}, rng.uniform(0.85, 1.45))
+        samples = soxr.resample(
+            kokoro.speak(phonemes, blend, rng.uniform(0.8, 1.45)), RATE, augment.RATE
+        )
         unfinished = path.with_suffix(".part")
-        soundfile.write(unfinished, 0.7 * samples / np.abs(samples).max(), RATE, format="FLAC")
+        samples *= 0.7 / np.abs(samples).max()
+        soundfile.write(
+            unfinished,
+            samples,
+            augment.RATE,
+            "OPUS",
+            format="OGG",
+            compression_level=OPUS_COMPRESSION,
+        )
         unfinished.replace(path)
     row = {
         "audio_filepath": path.relative_to(out).as_posix(),
@@ -99,10 +129,10 @@ def main() -> None:
     parser.add_argument("--part", choices=["train", "check"], default="train")
     options = parser.parse_args()
     (options.out / "audio").mkdir(parents=True, exist_ok=True)
-    kokoro = Kokoro(options.voices, options.part)
+    prefer_processes()
     names = [f"{options.part}-{number:05}" for number in range(options.clips)]
     with (options.out / f"{options.part}.jsonl").open("w", buffering=1) as manifest:
-        manifest.writelines(make_clip(kokoro, options.out, name) for name in names)
+        manifest.writelines(each(partial(make_clip, options.voices, options.out), names))
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ torch = pytest.importorskip("torch")
 from brogue.adapt import neural  # noqa: E402
 from brogue.train.neural.encoder import Encoder  # noqa: E402
 from brogue.train.neural.export import restore  # noqa: E402
-from brogue.train.neural.student import Student  # noqa: E402
+from brogue.train.neural.live import LiveNetwork  # noqa: E402
 from brogue.train.neural.topology import neural_model  # noqa: E402
 
 SAID = {"149": "one four nine", "27": "two seven", "941": "nine four one", "72": "seven two"}
@@ -37,7 +37,7 @@ def test_only_biases_and_gains_move_and_half_strength_is_half_way(utterances, tm
     torch.manual_seed(0)
     lexicon = Lexicon(english=True)
     outputs = len(lexicon.phones) + 1
-    model = neural_model(Encoder(64, 3, outputs), Student(outputs), lexicon)
+    model = neural_model(Encoder(64, 3, outputs, 1), LiveNetwork(outputs), lexicon)
     candidates = [one for _, one in neural.fine_tuned(model, utterances, Workspace(tmp_path))]
     before, half, full = (restore(one.scorer).state_dict() for one in (model, *candidates))
     for name, weight in before.items():

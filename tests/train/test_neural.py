@@ -25,11 +25,14 @@ torch = pytest.importorskip("torch")
 from safetensors.torch import save_file  # noqa: E402
 
 from brogue.train.neural import fit, trainer  # noqa: E402
-from brogue.train.neural.encoder import STRIDE, Encoder  # noqa: E402
+from brogue.train.neural.batch import STRIDE, Batch  # noqa: E402
+from brogue.train.neural.encoder import Encoder  # noqa: E402
 from brogue.train.neural.examples import Example, Source, padded  # noqa: E402
-from brogue.train.neural.export import export, export_student, restore, with_vectors  # noqa: E402
+from brogue.train.neural.export import export, export_live, restore, with_vectors  # noqa: E402
+from brogue.train.neural.learners import EncoderLearner  # noqa: E402
+from brogue.train.neural.live import CHUNK, DELAY, LiveNetwork  # noqa: E402
+from brogue.train.neural.losses import PhoneLoss, divergence  # noqa: E402
 from brogue.train.neural.pruning import prune  # noqa: E402
-from brogue.train.neural.student import CHUNK, DELAY, Student  # noqa: E402
 
 WIDTH, DEPTH, OUTPUTS = 64, 3, 10
 COLUMNS = [OUTPUTS - 1, *range(OUTPUTS)]  # silence is the blank
@@ -64,18 +67,18 @@ def whisper(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def encoder(whisper):
-    return Encoder.from_whisper(whisper, OUTPUTS).requires_grad_(False)
+    return Encoder.from_whisper(whisper, OUTPUTS, 0.4).requires_grad_(False)
 
 
 @pytest.fixture(scope="module")
 def student():
     torch.manual_seed(0)
-    return Student(OUTPUTS).requires_grad_(False)
+    return LiveNetwork(OUTPUTS).requires_grad_(False)
 
 
 @pytest.fixture(scope="module")
 def network(encoder, student):
-    return replace(export(encoder, COLUMNS), live=export_student(student, COLUMNS))
+    return replace(export(encoder, COLUMNS), live=export_live(student, COLUMNS))
 
 
 @pytest.fixture
@@ -100,12 +103,12 @@ def scores(network, *pieces, live=False):
 
 
 def test_the_int8_encoder_agrees_with_torch(encoder, network):
-    (expected,) = encoder([torch.from_numpy(padded(features(700)))])
+    expected, _ = encoder(Batch.of([padded(features(700))]))
     assert np.abs(scores(network, features(700))[:, 1:] - expected.numpy()).mean() < 0.03
 
 
 def test_the_int8_student_agrees_with_torch_and_keeps_time(student, network):
-    logits, speech = (late[DELAY:] for late in student([torch.from_numpy(padded(features(700)))]))
+    logits, speech = (late[DELAY:] for late in student(Batch.of([padded(features(700))])))
     expected = logits.log_softmax(-1)[:, COLUMNS]
     expected[:, 0] += (-speech).sigmoid().log()
     live = scores(network.live, features(700), live=True)[: len(expected)]
@@ -163,14 +166,14 @@ def test_live_speech_counts_once_the_encoder_hears_a_phone(network, monkeypatch,
 
 
 def test_a_pruned_encoder_loses_its_dead_units_and_comes_back_from_its_graph(whisper):
-    encoder = Encoder.from_whisper(whisper, OUTPUTS).requires_grad_(False)
+    encoder = Encoder.from_whisper(whisper, OUTPUTS, 0.4).requires_grad_(False)
     encoder.layers[1].expand.bias[100:] = -50
-    clip = padded(features(400))
-    (before,) = encoder([torch.from_numpy(clip)])
-    prune(encoder, [Example(clip, ())])
+    batch = Batch.of([padded(features(400))])
+    before, _ = encoder(batch)
+    prune(encoder, batch)
     again = restore(export(encoder, COLUMNS))
     assert len(again.layers[1].expand.bias) == 128
-    assert (again([torch.from_numpy(clip)])[0] - before).abs().mean() < 0.03
+    assert (again(batch).scores - before).abs().mean() < 0.03
 
 
 @either_way
@@ -180,7 +183,7 @@ def test_a_format_1_network_can_be_restored_and_written_again(live):
     heard = features(5 * old.chunk - 8)
     again = with_vectors(old, encoder)
     assert np.array_equal(scores(again, heard, live=live), scores(old, heard, live=live))
-    (expected,) = encoder([torch.from_numpy(padded(heard))])
+    expected, _ = encoder(Batch.of([padded(heard)]))
     assert np.abs(scores(old, heard)[:, 1:-2] - expected[:, :-1].numpy()).mean() < 0.1
 
 
@@ -188,34 +191,68 @@ def test_training_lowers_the_loss(manifest, whisper, tmp_path, caplog, monkeypat
     monkeypatch.setattr(fit, "CHECKPOINT_STEPS", 5)
     caplog.set_level("INFO", "brogue")
     sources = [Source(read_corpus(manifest), 1)]
-    trainer.train_neural(sources, Lexicon(english=True), Workspace(tmp_path), 20, whisper)
+    settings = trainer.Settings(whisper, fit.Schedule(20, output_rate=3e-3))
+    trainer.train_neural(sources, Lexicon(english=True), Workspace(tmp_path), settings)
     first, *_, last = (record.args[2] for record in caplog.records if "loss" in record.msg)
     assert last < 0.7 * first
 
 
-def test_a_stopped_run_ends_with_the_same_model(manifest, whisper, tmp_path, monkeypatch):
+@pytest.mark.parametrize("stop", [3, 7])  # in the teacher's training, and after it
+def test_a_stopped_run_ends_with_the_same_model(manifest, whisper, tmp_path, monkeypatch, stop):
     def train(folder):
-        sources = [Source(read_corpus(manifest), 1)]
-        workspace = Workspace(tmp_path / folder)
-        return trainer.train_neural(sources, Lexicon(english=True), workspace, 5, whisper)
+        clips = read_corpus(manifest)
+        unheard = [replace(clip, words=(), is_transcribed=False) for clip in clips]
+        teacher = trainer.Teacher(whisper, fit.Schedule(4, batch_seconds=5))
+        settings = trainer.Settings(whisper, fit.Schedule(4, batch_seconds=5), teacher=teacher)
+        sources, workspace = [Source(clips, 1), Source(unheard, 1)], Workspace(tmp_path / folder)
+        return trainer.train_neural(sources, Lexicon(english=True), workspace, settings)
 
-    def forward_for_three_steps(network, batch):
-        if isinstance(network, Encoder):
-            steps.append(None)
-            if len(steps) == 4:
-                raise KeyboardInterrupt
-        return forward(network, batch)
+    def interrupted_step(*given):
+        steps.append(None)
+        if len(steps) == stop + 1:
+            raise KeyboardInterrupt
+        return step(*given)
 
     monkeypatch.setattr(fit, "CHECKPOINT_STEPS", 2)
-    monkeypatch.setattr(fit, "NOISES_FROM_STEP", 3)
-    expected, forward, steps = train("whole"), fit._forward, []
-    monkeypatch.setattr(fit, "_forward", forward_for_three_steps)
+    expected, step, steps = train("whole"), fit._step, []
+    monkeypatch.setattr(fit, "_step", interrupted_step)
     with pytest.raises(KeyboardInterrupt):
         train("stopped")
     resumed = train("stopped").scorer
     assert np.array_equal(resumed.onnx, expected.scorer.onnx)
     assert np.array_equal(resumed.live.onnx, expected.scorer.live.onnx)
-    assert len(steps) == 4 + 3
+    assert len(steps) == 8 + 2  # the one that was stopped, and the one since the checkpoint
+
+
+def test_a_clip_scores_the_same_alone_as_among_others(encoder):
+    clips = [padded(features(frames, seed=frames)) for frames in (90, 1, 237)]
+    alone = torch.cat([encoder(Batch.of([clip])).scores for clip in clips])
+    assert torch.allclose(encoder(Batch.of(clips)).scores, alone, atol=1e-4)
+
+
+def test_the_phone_loss_is_that_of_each_transcribed_clip_alone():
+    said = [("a", "b"), None, (), ("b",)]
+    examples = [Example(padded(features(30 * n + 20)), words) for n, words in enumerate(said)]
+    batch = Batch.of([example.features for example in examples])
+    scores = torch.randn(len(batch.times), 4, generator=torch.manual_seed(0)).log_softmax(-1)
+    clips = scores.split(batch.lengths.tolist())
+    expected = sum(
+        torch.nn.functional.ctc_loss(
+            clips[n], torch.tensor(phones).long(), [len(clips[n])], [len(phones)], 3, "sum"
+        )
+        for n, phones in {0: [0, 1, 2], 2: [], 3: [2]}.items()
+    )
+    assert torch.isclose(PhoneLoss(examples, batch, {"a": [0, 1], "b": [2]})(scores), expected)
+
+
+def test_a_teacher_is_imitated_on_clips_without_a_transcript(whisper):
+    teacher, pupil = (Encoder.from_whisper(whisper, OUTPUTS, share) for share in (0.7, 0))
+    examples = [Example(padded(features(200)), None)]
+    batch, learner = Batch.of([examples[0].features]), EncoderLearner(pupil, 1e-3, 1e-2, teacher)
+    before = divergence(pupil(batch).scores, teacher(batch).scores)
+    for _ in range(30):
+        learner.descend(learner.cost(batch, PhoneLoss(examples, batch, {}), None)[0], 1)
+    assert divergence(pupil(batch).scores, teacher(batch).scores) < 0.1 * before
 
 
 def test_the_command_writes_a_model_that_takes_any_words(manifest, whisper, tmp_path):
@@ -247,4 +284,4 @@ def test_a_cluster_trains_the_same_network(manifest, whisper, tmp_path, dask_clu
 
 def test_a_folder_without_whisper_is_named(tmp_path):
     with pytest.raises(BrogueError, match=tmp_path.name):
-        Encoder.from_whisper(str(tmp_path), OUTPUTS)
+        Encoder.from_whisper(str(tmp_path), OUTPUTS, 0)

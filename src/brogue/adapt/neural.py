@@ -13,8 +13,8 @@ from brogue.train.augment import Telephone
 from brogue.train.neural.encoder import Encoder, move_toward
 from brogue.train.neural.examples import Examples, Source
 from brogue.train.neural.export import restore, with_vectors
-from brogue.train.neural.fit import Schedule, fit
-from brogue.train.neural.losses import PhoneLoss
+from brogue.train.neural.fit import DEVICE, Schedule, fit
+from brogue.train.neural.learners import EncoderLearner
 from brogue.train.neural.trainer import check_lengths
 from brogue.train.workspace import Workspace, identity
 
@@ -53,9 +53,11 @@ def _train(
     """
     for weight in encoder.parameters():
         weight.requires_grad = weight.ndim == 1
-    loss = PhoneLoss(model.lexicon.resolved(vocabulary_of(utterances)))
+    lexicon = model.lexicon.resolved(vocabulary_of(utterances))
     seconds = sum(utterance.duration for utterance in utterances)
     steps = int(np.clip(EPOCHS * seconds / BATCH_SECONDS, *STEPS))
     checkpoint = workspace.inside(identity(utterances), model).folder / "checkpoint"
     examples = Examples([Source(utterances, 1)], VARIATION, workspace)
-    fit(encoder, None, examples, loss, Schedule(steps, RATE, RATE, BATCH_SECONDS), checkpoint)
+    learner = EncoderLearner(encoder.to(DEVICE), RATE, RATE)
+    fit([learner], examples, lexicon, Schedule(steps, RATE, RATE, BATCH_SECONDS), checkpoint)
+    encoder.cpu()

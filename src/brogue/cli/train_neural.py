@@ -41,11 +41,13 @@ def train_neural(
     with needs_extra("neural", "training a network"):
         from brogue.train.neural import trainer
         from brogue.train.neural.examples import Source
+        from brogue.train.neural.fit import Schedule
     words = read_lexicon(lexicon) if lexicon else Lexicon(english=True)
     with cluster(scheduler), workspace_for(out) as workspace:
         if lexicon is None:  # there is a model of English to check the transcripts with
             words.require(sorted(vocabulary_of(corpus)))
             corpus = fitting(load_model("default"), corpus, workspace)
         utterances, check = hold_out(corpus, CHECK_SHARE)
-        model = trainer.train_neural([Source(utterances, 1)], words, workspace, steps, whisper)
+        settings = trainer.Settings(whisper, Schedule(steps) if steps else None)
+        model = trainer.train_neural([Source(utterances, 1)], words, workspace, settings)
         calibrated(model, check or utterances).save(out)

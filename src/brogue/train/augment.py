@@ -32,6 +32,8 @@ class Telephone:
     noisy_share: float = 0.7
     signal_to_noise_db: tuple[float, float] = (2, 28)
     babble_share: float = 0.2  # of the noises, where there are voices to make it from
+    second_noise_share: float = 0.25  # of the noisy lines
+    echo_share: float = 0.04
     lossy_share: float = 0.06
     clipped_share: float = 0.12
     gsm_share: float = 0.3
@@ -55,6 +57,11 @@ class Telephone:
             else:
                 noise = _some_noise(len(samples), noises, rng)
             samples = add_noise(samples, noise, ratio_db)
+            if rng.random() < self.second_noise_share:
+                noise = _some_noise(len(samples), noises, rng)
+                samples = add_noise(samples, noise, ratio_db + rng.uniform(3, 15))
+        if rng.random() < self.echo_share:
+            samples = with_echo(samples, rng.uniform(0.05, 0.4), rng.uniform(-35, -14))
         if rng.random() < self.filtered_share:
             samples = through_handset(samples, rng)
         samples = samples / (np.abs(samples).max() + 1e-9)
@@ -79,6 +86,13 @@ def reverberate(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     response[0] = 1
     size = _fft_size(len(samples) + length)
     return _filtered(samples, np.fft.rfft(response, size))
+
+
+def with_echo(samples: np.ndarray, delay: float, gain_db: float) -> np.ndarray:
+    late = int(delay * RATE)
+    return np.pad(samples, (0, late)) + np.pad(samples, (late, 0)) * np.float32(
+        10 ** (gain_db / 20)
+    )
 
 
 def through_handset(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:

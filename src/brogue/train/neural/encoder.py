@@ -1,24 +1,23 @@
 """Whisper's encoder, made to score phones."""
 
 from pathlib import Path
-from typing import Self
+from typing import Self, cast
 
+import numpy as np
 import torch
 from huggingface_hub import hf_hub_download
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.attention.varlen import varlen_attn
 
 from brogue.acoustic.features.logmel import BANDS
 from brogue.errors import BrogueError
+from brogue.train.neural.batch import Batch, Heard
 
-STRIDE = 4
 HEAD_WIDTH = 64
 WHISPER_BANDS = 80
-# The first layer sees a frame every 20 ms, as in Whisper. The rest see pairs of frames averaged,
-# which nearly halves the work.
-FINE_LAYERS = 1
 # What Whisper's bands above 4 kHz hold for telephone speech at an ordinary level.
 EMPTY_BAND = -0.55
 
@@ -33,17 +32,15 @@ class Layer(nn.Module):
         self.expand = nn.Linear(width, 4 * width)
         self.contract = nn.Linear(4 * width, width)
 
-    def forward(self, hidden: Tensor, lengths: list[int]) -> Tensor:
-        """`hidden` holds clips of these lengths end to end, with no padding."""
-        projected = self.project(self.attention_norm(hidden)).split(lengths)
-        hidden = hidden + self.combine(torch.cat(list(map(_attend, projected))))
+    def forward(self, hidden: Tensor, batch: Batch) -> Tensor:
+        hidden = hidden + self.combine(_attend(self.project(self.attention_norm(hidden)), batch))
         return hidden + self.contract(functional.gelu(self.expand(self.feed_norm(hidden))))
 
 
 class Encoder(nn.Module):
-    def __init__(
-        self, width: int, depth: int, outputs: int, fine_layers: int = FINE_LAYERS
-    ) -> None:
+    """The fine layers see a frame every 20 ms, as in Whisper. The rest see pairs averaged."""
+
+    def __init__(self, width: int, depth: int, outputs: int, fine_layers: int) -> None:
         super().__init__()
         self.fine_layers = fine_layers
         # Two convolutions of three frames, written as the matrix products they are run as.
@@ -53,28 +50,25 @@ class Encoder(nn.Module):
         self.norm = nn.LayerNorm(width)
         self.output = nn.Linear(width, outputs)
 
-    def forward(self, clips: list[Tensor]) -> tuple[Tensor, ...]:
-        """Log probabilities for each clip, which is OVERLAP frames and then whole strides."""
-        hidden = functional.gelu(self.first(torch.cat([_triples(clip, 1) for clip in clips])))
-        pieces = hidden.split([len(clip) - 2 for clip in clips])
-        hidden = functional.gelu(self.second(torch.cat([_triples(piece, 2) for piece in pieces])))
-        lengths = [len(clip) // STRIDE * 2 for clip in clips]
-        positions = torch.cat([torch.arange(length) for length in lengths])
-        angles = positions.to(hidden.device)[:, None] * self.frequencies()
+    def forward(self, batch: Batch) -> Heard:
+        hidden = functional.gelu(self.first(_triples(batch.windows, 1)))
+        hidden = functional.gelu(self.second(_triples(hidden, 2))).flatten(0, 1)
+        positions = torch.stack([2 * batch.times, 2 * batch.times + 1], dim=1)
+        angles = positions.view(-1, 1) * self.frequencies()
         hidden = hidden.float() + torch.cat([angles.sin(), angles.cos()], dim=1)
         for number, layer in enumerate(self.layers):
             if number == self.fine_layers:
                 hidden = hidden.unflatten(0, (-1, 2)).mean(1)
-                lengths = [length // 2 for length in lengths]
-            hidden = layer(hidden, lengths)
-        return self.output(self.norm(hidden)).float().log_softmax(-1).split(lengths)
+            hidden = layer(hidden, batch)
+        hidden = self.norm(hidden)
+        return Heard(self.output(hidden).float().log_softmax(-1), hidden)
 
     def frequencies(self) -> Tensor:
         """Of the sinusoids that tell Whisper the time, in radians a frame."""
         return torch.logspace(0, -4, self.first.out_features // 2, device=self.first.bias.device)
 
     @classmethod
-    def from_whisper(cls, source: str, outputs: int) -> Self:
+    def from_whisper(cls, source: str, outputs: int, fine_share: float) -> Self:
         """Take the encoder from a Hugging Face model, named or in a folder."""
         local = Path(source, "model.safetensors")
         try:
@@ -83,11 +77,11 @@ class Encoder(nn.Module):
             raise BrogueError(
                 f"cannot get {local.name} from {source}: name a Whisper model or its folder"
             ) from error
-        whisper = {name.removeprefix("model.encoder."): w.float() for name, w in stored.items()}
+        whisper = {name.removeprefix("model.encoder."): w for name, w in stored.items()}
         depth = sum(name.startswith("layers") and name.endswith("fc1.bias") for name in whisper)
-        if depth <= FINE_LAYERS or whisper["conv1.weight"].shape[1] != WHISPER_BANDS:
-            raise BrogueError(f"{source} is not a Whisper model with {WHISPER_BANDS} mel bands")
-        encoder = cls(len(whisper["conv1.bias"]), depth, outputs)
+        if not depth or "conv1.weight" not in whisper:
+            raise BrogueError(f"{source} is not a Whisper model")
+        encoder = cls(len(whisper["conv1.bias"]), depth, outputs, int(fine_share * depth))
         encoder.load_state_dict(encoder.state_dict() | _renamed(whisper, depth))
         return encoder
 
@@ -99,19 +93,36 @@ def move_toward(network: nn.Module, other: nn.Module, share: float) -> None:
         own.lerp_(theirs, share)
 
 
-def _triples(frames: Tensor, step: int) -> Tensor:
-    return torch.cat([frames[lag : lag + len(frames) - 2 : step] for lag in range(3)], dim=1)
+def _triples(windows: Tensor, step: int) -> Tensor:
+    return windows.unfold(1, 3, step).mT.flatten(2)
 
 
-def _attend(projected: Tensor) -> Tensor:
-    """In single precision: for bfloat16, a processor needs new kernels for every length of clip."""
-    heads = projected.float().view(1, len(projected), 3, -1, HEAD_WIDTH).permute(2, 0, 3, 1, 4)
-    with torch.autocast(projected.device.type, enabled=False):
-        return functional.scaled_dot_product_attention(*heads)[0].transpose(0, 1).flatten(1)
+def _attend(projected: Tensor, batch: Batch) -> Tensor:
+    """Each frame attends to its own clip."""
+    rate = len(projected) // len(batch.times)
+    heads = projected.unflatten(1, (3, -1, HEAD_WIDTH))
+    if heads.is_cuda:
+        offsets, longest = rate * batch.offsets, rate * int(batch.lengths.max())
+        attended = varlen_attn(*heads.unbind(1), offsets, offsets, longest, longest)
+        return cast(Tensor, attended).flatten(1)
+    # In single precision: for bfloat16, a processor needs new kernels for every length of clip.
+    clips = heads.float().permute(1, 2, 0, 3)[:, None].split((rate * batch.lengths).tolist(), dim=3)
+    with torch.autocast("cpu", enabled=False):
+        pieces = [functional.scaled_dot_product_attention(*clip)[0] for clip in clips]
+    return torch.cat(pieces, dim=1).transpose(0, 1).flatten(1)
+
+
+def _on_our_bands(weight: Tensor) -> Tensor:
+    """The latest Whispers have 128 mel bands. Each is taken to lie between two of the usual 80."""
+    ours, theirs = (
+        np.linspace(0, 1, count + 2)[1:-1] for count in (WHISPER_BANDS, weight.shape[1])
+    )
+    shares = np.array([np.interp(theirs, ours, band) for band in np.eye(WHISPER_BANDS)])
+    return torch.from_numpy(shares).float() @ weight.float()
 
 
 def _renamed(whisper: dict[str, Tensor], depth: int) -> dict[str, Tensor]:
-    heard, unheard = whisper["conv1.weight"].tensor_split([BANDS], dim=1)
+    heard, unheard = _on_our_bands(whisper["conv1.weight"]).tensor_split([BANDS], dim=1)
     weights = {
         "first.weight": heard.transpose(1, 2).flatten(1),
         "first.bias": whisper["conv1.bias"] + EMPTY_BAND * unheard.sum((1, 2)),

@@ -10,21 +10,22 @@ from brogue.acoustic.features.logmel import BANDS, LogMel
 from brogue.acoustic.network import OVERLAP, ended, silence
 from brogue.corpus import Utterance
 from brogue.train import augment
-from brogue.train.neural.encoder import STRIDE
+from brogue.train.neural.batch import STRIDE
 from brogue.train.recordings import Recordings
 from brogue.train.sounds import not_speech
 from brogue.train.workspace import Workspace
 
-MAX_JOINED = 9  # words
+MAX_JOINED = 14  # words
 JOINED_WORD_SECONDS = 0.7  # with its pause
 ALONE_SHARE = 0.3  # of the draws from words to be joined
 GATED_SHARE = 0.35  # of single words: cut down to their loud part, as a voice detector may
 NOT_SPEECH_SHARE = 0.02  # of the audio: tones, tunes and silence
+INTERRUPTED_SHARE = 0.15  # of the clips: a bark, a click or a beep comes before or after
 
 
 @dataclass(frozen=True)
 class Source:
-    utterances: Sequence[Utterance]  # those with no words also serve as background noise
+    utterances: Sequence[Utterance]  # those with an empty transcript also serve as background noise
     share: float  # of the audio heard, relative to the other sources
     joined: bool = False  # whether to string its single words together
     babbles: bool = False  # whether its speech is also heard behind that of others
@@ -35,7 +36,7 @@ class Source:
 @dataclass(frozen=True)
 class Example:
     features: np.ndarray  # padded as the network's scorer pads a recording
-    words: tuple[str, ...]
+    words: tuple[str, ...] | None  # None without a transcript
 
 
 class Examples:
@@ -51,7 +52,7 @@ class Examples:
             for source in sources
         ]
         everything = (utterance for source in sources for utterance in source.utterances)
-        self._noises = Recordings.of([one for one in everything if not one.words], workspace)
+        self._noises = Recordings.of([*filter(_is_noise, everything)], workspace)
         babbling = (audio for one, audio in zip(sources, self._audio, strict=True) if one.babbles)
         self._voices = Recordings([place for audio in babbling for place in audio.places])
         draws = [source.share / _usual_seconds(source) for source in sources]
@@ -62,34 +63,36 @@ class Examples:
         examples = []
         while seconds > 0:
             samples, words = self._draw(rng)
+            is_gated = words and len(words) == 1 and rng.random() < GATED_SHARE
+            if not is_gated and rng.random() < INTERRUPTED_SHARE:
+                samples = self._interrupted(samples, rng)
             samples = self._telephone(samples, self._noises, rng, self._voices)
-            if len(words) == 1 and rng.random() < GATED_SHARE:
+            if is_gated:
                 samples = augment.trim(samples, rng.uniform(10, 28), margin=int(rng.integers(2)))
-            features = LogMel()(samples)
-            examples.append(Example(padded(_masked(_stretched(features, rng), rng)), words))
+            features = padded(_masked(_stretched(LogMel()(samples), rng), rng))
+            examples.append(Example(features.astype(np.float16), words))
             seconds -= len(examples[-1].features) / 100
         return examples
 
-    def without_speech(self, count: int, rng: np.random.Generator) -> list[Example]:
-        """Two seconds each of noises, tones and tunes."""
-        examples = []
-        for _ in range(count):
-            is_recorded = len(self._noises) and rng.random() < 0.8
-            sound = (
-                augment.recorded_noise(2 * augment.RATE, self._noises, rng)
-                if is_recorded
-                else not_speech(rng)
-            )
-            samples = self._telephone(_cut(sound[: 2 * augment.RATE], rng), self._noises, rng)
-            examples.append(Example(padded(LogMel()(samples)), ()))
-        return examples
+    def _interrupted(self, samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        length = int(np.exp(rng.uniform(-3, 0.3)) * augment.RATE)
+        is_recorded = len(self._noises) and rng.random() < 0.7
+        sound = (
+            augment.recorded_noise(length, self._noises, rng) if is_recorded else not_speech(rng)
+        )
+        level = 10 ** rng.uniform(-1.3, 0.1) * samples.std() / (sound[:length].std() + 1e-5)
+        pause = np.zeros(int(rng.exponential(0.2) * augment.RATE))
+        parts = [samples, pause, level * sound[:length]]
+        return np.concatenate(parts[:: rng.choice([1, 1, -1])], dtype=np.float32)
 
-    def _draw(self, rng: np.random.Generator) -> tuple[np.ndarray, tuple[str, ...]]:
+    def _draw(self, rng: np.random.Generator) -> tuple[np.ndarray, tuple[str, ...] | None]:
         number = rng.choice(len(self._draws), p=self._draws)
         if number == len(self._sources):
             return not_speech(rng), ()
         source, chances = self._sources[number], self._chances[number]
         picks = rng.choice(len(chances), 1, p=chances)
+        if not source.utterances[picks[0]].is_transcribed:
+            return _cut(self._audio[number][picks[0]], rng), None
         if source.joined and rng.random() > ALONE_SHARE:
             # About half the words after the first are in its voice.
             voice = chances * (self._speakers[number] == self._speakers[number][picks[0]])
@@ -104,6 +107,10 @@ class Examples:
 
 def padded(features: np.ndarray) -> np.ndarray:
     return ended(np.concatenate([silence(OVERLAP), features]), STRIDE)
+
+
+def _is_noise(utterance: Utterance) -> bool:
+    return utterance.is_transcribed and not utterance.words
 
 
 def _usual_seconds(source: Source) -> float:

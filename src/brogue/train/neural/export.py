@@ -1,4 +1,4 @@
-"""Turn the encoder and its student into int8 ONNX graphs, and the encoder's graph back."""
+"""Turn the encoder and the live network into int8 ONNX graphs, and back."""
 
 from dataclasses import replace
 from typing import Any
@@ -10,8 +10,9 @@ from onnx import TensorProto, helper, numpy_helper
 
 from brogue.acoustic.features.logmel import BANDS
 from brogue.acoustic.network import OVERLAP, WINDOW, Network
-from brogue.train.neural.encoder import HEAD_WIDTH, STRIDE, Encoder
-from brogue.train.neural.student import CHUNK, DELAY, DEPTH, TAPS, WIDTH, Student
+from brogue.train.neural.batch import STRIDE
+from brogue.train.neural.encoder import HEAD_WIDTH, Encoder
+from brogue.train.neural.live import CHUNK, DELAY, DEPTH, TAPS, WIDTH, LiveNetwork
 
 # Without VNNI, x86 adds two byte products in 16 bits. Weights within this cannot overflow that.
 WEIGHT_RANGE = 64
@@ -50,9 +51,9 @@ def export(encoder: Encoder, columns: list[int], blank_penalty: float = 0.0) -> 
     return Network(serialized, len(columns), graph.parameter_count, STRIDE, chunk=STRIDE)
 
 
-def export_student(student: Student, columns: list[int], blank_penalty: float = 0.0) -> Network:
+def export_live(live: LiveNetwork, columns: list[int], blank_penalty: float = 0.0) -> Network:
     """As `export`, but the first state, silence, also pays for the chance that this is speech."""
-    graph = _Graph(student)
+    graph = _Graph(live)
     hidden = graph.int8_linear(graph.stacked("features", OVERLAP + STRIDE, STRIDE), "first")
     hidden = graph.int8_linear(graph.op("Gelu", hidden), "second")
     # On a chunk, each node costs more to start than to run, so the blocks share one index.
@@ -121,7 +122,7 @@ class _Graph:
         return known
 
     def taps(self, name: str) -> str:
-        return self._constant(self._weights[f"{name}.taps"][:, None])
+        return self._constant(self._weights[f"{name}.taps"][:, None], f"{name}.taps")
 
     def norm(self, hidden: str, name: str) -> str:
         gain, bias = self._weight(f"{name}.weight"), self._weight(f"{name}.bias")

@@ -7,21 +7,21 @@ from typing import cast
 import torch
 from torch import Tensor, nn
 
+from brogue.train.neural.batch import Batch
 from brogue.train.neural.encoder import Encoder, Layer
-from brogue.train.neural.examples import Example
 
-KEPT_VARIANCE = 0.99  # of each layer's output
+KEPT_VARIANCE = 0.98  # of each layer's output
 UNITS_IN_BLOCK = 64  # matrix products are fastest on whole blocks
 
 
 @torch.no_grad()
-def prune(encoder: Encoder, batch: list[Example]) -> None:
+def prune(encoder: Encoder, batch: Batch) -> None:
     """In place, judging by how the units respond to this audio."""
     hooks = [
         layer.contract.register_forward_hook(partial(_prune_layer, layer))
         for layer in cast(Iterable[Layer], encoder.layers)
     ]
-    encoder([torch.from_numpy(example.features) for example in batch])
+    encoder(batch)
     for hook in hooks:
         hook.remove()
 

@@ -13,8 +13,8 @@ from brogue.lexicon import Lexicon
 from brogue.model import Model
 from brogue.search import DecoderOptions
 from brogue.train.neural.encoder import Encoder
-from brogue.train.neural.export import export, export_student
-from brogue.train.neural.student import Student
+from brogue.train.neural.export import export, export_live
+from brogue.train.neural.live import LiveNetwork
 
 DECODER_OPTIONS = DecoderOptions(
     acoustic_scale=1.0,
@@ -31,7 +31,7 @@ BLANK_COST = 0.04
 BLANK_PENALTY = 1.5
 
 
-def neural_model(encoder: Encoder, student: Student, lexicon: Lexicon) -> Model:
+def neural_model(encoder: Encoder, live: LiveNetwork, lexicon: Lexicon) -> Model:
     """Each phone is followed by a blank, which may be skipped unless the same phone comes next."""
     phones = lexicon.phones
     tree = _tree(phones)
@@ -39,8 +39,8 @@ def neural_model(encoder: Encoder, student: Student, lexicon: Lexicon) -> Model:
     stay[-2:] = BLANK_COST
     blank = len(phones)
     columns = [blank, *range(len(phones)), blank, blank]
-    live = export_student(student, columns, BLANK_PENALTY)
-    network = replace(export(encoder, columns, BLANK_PENALTY), live=live)
+    network = export(encoder, columns, BLANK_PENALTY)
+    network = replace(network, live=export_live(live, columns, BLANK_PENALTY))
     return Model(
         LogMel(), tree, Durations(stay, np.zeros_like(stay)), network, lexicon, DECODER_OPTIONS
     )

@@ -1,71 +1,87 @@
-"""Train a neural model from Whisper's encoder."""
+"""Train a neural model from Whisper's encoder, alone or taught by a larger one."""
 
-import copy
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import torch
 
-from brogue.acoustic.network import Network
 from brogue.corpus import Utterance, vocabulary_of
 from brogue.errors import BrogueError, some
 from brogue.lexicon import Lexicon
 from brogue.model import Model
 from brogue.train.augment import Telephone
 from brogue.train.checks import check_has_words
-from brogue.train.neural.encoder import FINE_LAYERS, Encoder, move_toward
+from brogue.train.neural.batch import Batch
+from brogue.train.neural.encoder import Encoder
 from brogue.train.neural.examples import Examples, Source
-from brogue.train.neural.export import restore
-from brogue.train.neural.fit import Schedule, fit
-from brogue.train.neural.losses import PhoneLoss
+from brogue.train.neural.fit import DEVICE, Schedule, fit
+from brogue.train.neural.learners import EncoderLearner, LiveLearner
+from brogue.train.neural.live import LiveNetwork
 from brogue.train.neural.pruning import prune
-from brogue.train.neural.student import Student
 from brogue.train.neural.topology import neural_model
 from brogue.train.workspace import Workspace, identity
 
 LONGEST_SECONDS = 120  # attention over a training clip takes memory by the square of its length
 EPOCHS = 12
 PRUNING_SECONDS = 400
+TEACHER_FINE_SHARE = 0.5
+
+
+@dataclass(frozen=True)
+class Teacher:
+    """A larger Whisper. It is fine-tuned first, and then labels all the audio, frame by frame."""
+
+    whisper: str
+    schedule: Schedule
+
+
+@dataclass(frozen=True)
+class Settings:
+    whisper: str = "openai/whisper-base"  # a Hugging Face name or a folder
+    schedule: Schedule | None = None  # by default, EPOCHS passes over the data
+    fine_share: float = 0.2  # of the layers, which run at twice the frame rate of the rest
+    teacher: Teacher | None = None
+    line: Telephone = field(default_factory=Telephone)
 
 
 def train_neural(
-    sources: Sequence[Source],
-    lexicon: Lexicon,
-    workspace: Workspace,
-    steps: int | None = None,
-    start: str | Network = "openai/whisper-base",
-    retreat: float = 0.0,
+    sources: Sequence[Source], lexicon: Lexicon, workspace: Workspace, settings: Settings
 ) -> Model:
-    """Start from a Whisper, or a network with the same phones. Confidence is not calibrated.
-
-    The encoder's weights end that share, `retreat`, of the way back to where they began, which
-    brings back what the new data lacks.
-    """
+    """Confidence is not calibrated. Clips without a transcript are of use only with a teacher."""
     utterances = [utterance for source in sources for utterance in source.utterances]
     check_has_words(utterances)
     check_lengths(utterances)
-    loss = PhoneLoss(lexicon.resolved(vocabulary_of(utterances)))
+    known = lexicon.resolved(vocabulary_of(utterances))
     seconds = sum(utterance.duration for utterance in utterances)
-    schedule = Schedule(steps or max(300, round(EPOCHS * seconds / Schedule.batch_seconds)))
-    if isinstance(start, Network):  # it is near a minimum already, and large steps only shake it
-        schedule = replace(schedule, rate=2e-5, output_rate=1e-4, held_steps=1000)
+    steps = max(300, round(EPOCHS * seconds / Schedule.batch_seconds))
+    schedule = settings.schedule or Schedule(steps)
+    shares = [source.share for source in sources]
+    run = workspace.inside(identity(utterances), shares, lexicon, repr(settings))
     torch.manual_seed(schedule.seed)
     outputs = len(lexicon.phones) + 1
-    encoder = Encoder.from_whisper(start, outputs) if isinstance(start, str) else restore(start)
-    encoder.fine_layers, student = FINE_LAYERS, Student(outputs)
-    shares = [source.share for source in sources]
-    run = workspace.inside(identity(utterances), shares, lexicon, schedule, start)
-    examples = Examples(sources, Telephone(), workspace)
-    prune(encoder, examples.batch(PRUNING_SECONDS, np.random.default_rng(schedule.seed)))
-    untrained = copy.deepcopy(encoder)
-    fit(encoder, student, examples, loss, schedule, run.folder / "checkpoint")
-    move_toward(encoder, untrained, retreat)
-    origin = start if isinstance(start, str) else "an earlier network"
-    about = {"trained on": f"{seconds / 3600:.1f} hours, {schedule.steps} steps, from {origin}"}
-    return replace(neural_model(encoder, student, lexicon), about=about)
+    encoder = Encoder.from_whisper(settings.whisper, outputs, settings.fine_share)
+    live, examples = LiveNetwork(outputs), Examples(sources, settings.line, workspace)
+    sample = examples.batch(PRUNING_SECONDS, np.random.default_rng(schedule.seed))
+    prune(encoder, Batch.of([example.features for example in sample]))
+    teacher = _fine_tuned(settings.teacher, examples, known, run) if settings.teacher else None
+    learners = [
+        EncoderLearner(encoder.to(DEVICE), schedule.rate, schedule.output_rate, teacher),
+        LiveLearner(live.to(DEVICE)),
+    ]
+    fit(learners, examples, known, schedule, run.folder / "checkpoint")
+    origin = f"{seconds / 3600:.1f} hours, {schedule.steps} steps, from {settings.whisper}"
+    return replace(neural_model(encoder.cpu(), live.cpu(), lexicon), about={"trained on": origin})
 
 
 def check_lengths(utterances: Sequence[Utterance]) -> None:
     if long := [one.origin for one in utterances if one.duration > LONGEST_SECONDS]:
         raise BrogueError(f"cut these into pieces of under {LONGEST_SECONDS} s: {some(long)}")
+
+
+def _fine_tuned(teacher: Teacher, examples: Examples, lexicon: Lexicon, run: Workspace) -> Encoder:
+    outputs, schedule = len(lexicon.phones) + 1, teacher.schedule
+    encoder = Encoder.from_whisper(teacher.whisper, outputs, TEACHER_FINE_SHARE).to(DEVICE)
+    learner = EncoderLearner(encoder, schedule.rate, schedule.output_rate)
+    fit([learner], examples, lexicon, schedule, run.folder / "teacher-checkpoint")
+    return encoder
