@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from brogue.audio import load
-from brogue.audio.dtmf import KeyDetector
+from brogue.audio.dtmf import COLUMNS, MIN_AMPLITUDE, ROWS, KeyDetector, _screened, _screening_waves
 from tests.fixtures.recordings import dialled, encoded
 
 KEYS = "123A456B789C*0#D"
@@ -24,6 +24,20 @@ def found(samples, rate=8000):
 
 def heard(samples, rate=8000):
     return "".join(key.symbol for key in found(samples, rate))
+
+
+def test_screening_agrees_with_its_definition():
+    samples = np.concatenate([load(SPEECH[0], 8000), dialled("15D")], dtype=np.float32)
+    blocks = samples[: len(samples) // 80 * 80].reshape(-1, 80)
+    waves = np.exp(2j * np.pi * np.outer(ROWS + COLUMNS, np.arange(80)) / 8000)
+    expected = np.abs(waves @ blocks.T / 40) ** 2
+    low, high = expected[:4].max(axis=0), expected[4:].max(axis=0)
+    passes = low + high > np.maximum(np.square(blocks).mean(axis=1), MIN_AMPLITUDE**2)
+    passes &= np.minimum(low, high) > 0.015 * (low + high)
+    powers, is_candidate, count = _screened(blocks, _screening_waves(8000, 80))
+    np.testing.assert_allclose(powers, expected, atol=1e-6)
+    assert np.array_equal(is_candidate, passes[:-2] & passes[1:-1] & passes[2:])
+    assert count == is_candidate.sum() > 0
 
 
 @pytest.mark.parametrize("rate", [8000, 11025, 16000, 48000])

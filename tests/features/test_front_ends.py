@@ -4,7 +4,7 @@ from scipy import linalg, signal
 
 from brogue.acoustic.features.base import with_derivatives
 from brogue.acoustic.features.live import LiveFeatures
-from brogue.acoustic.features.logmel import LogMel
+from brogue.acoustic.features.logmel import LogMel, _filters
 from brogue.acoustic.features.lpc import LpcCepstra, autocorrelations, lpc_cepstra
 
 
@@ -51,6 +51,14 @@ def test_digital_silence_gives_finite_features(front_end, length):
 def test_a_tone_peaks_in_the_band_where_whisper_puts_it():
     tone = np.sin(2 * np.pi * 1000 * np.arange(8000) / 8000).astype(np.float32)
     assert LogMel()(tone).mean(axis=0).argmax() == 26  # 1 kHz is 15 mels, in steps of 0.559
+
+
+def test_log_mel_agrees_with_its_definition():
+    samples = vowel(seconds=3)
+    frames = np.lib.stride_tricks.sliding_window_view(samples.astype(float), 200)[::80]
+    powers = np.abs(np.fft.rfft(frames * signal.get_window("hann", 200))) ** 2
+    expected = np.log10(powers @ _filters() + 1e-8) / 4 + 1
+    np.testing.assert_allclose(LogMel()(samples), expected, atol=1e-4)
 
 
 def test_live_features_of_a_causal_front_end_are_exact():

@@ -45,6 +45,24 @@ def test_a_turns_audio_gives_its_result_again():
     assert recognizer().recognize(session.last_turn, RATE) == result
 
 
+@pytest.mark.parametrize("size", [1, 320, 4999])
+def test_events_do_not_depend_on_how_the_audio_is_cut(size):
+    session, data = recognizer().session(), pcm(call(quiet(1), digits("479"), quiet(3)))
+    pieces = (data[start : start + size] for start in range(0, len(data), size))
+    events = [event for piece in pieces for event in session.feed(piece)]
+    assert events == recognizer().session().feed(data)
+
+
+def test_bytes_and_arrays_stay_in_order():
+    session, data = recognizer().session(), pcm(digits("47"))
+    for start in range(0, len(data), 640):
+        session.feed(data[start : start + 320])
+        session.feed(np.frombuffer(data[start + 320 : start + 640], "<i2"))
+    session.feed(bytes(2))
+    session.finish()
+    assert np.array_equal(session.last_turn * 32768, np.frombuffer(data + bytes(2), "<i2"))
+
+
 def test_less_than_the_wanted_audio_changes_nothing():
     session, data = recognizer().session(), pcm(call(digits("479"), quiet(3)))
     events = []

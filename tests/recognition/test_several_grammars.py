@@ -64,6 +64,13 @@ def test_a_users_check_refuses_a_value_that_is_clearly_heard():
     )
 
 
+def test_a_grammar_keeps_its_check_in_another_recognizer_unless_given_a_new_one():
+    even = Recognizer(grammars={"number": "digits"}, check=lambda value: int(value) % 2 == 0)
+    odd = digits("479")
+    assert Recognizer(grammars=even.grammars).recognize(odd, RATE).reason == "failed_check"
+    assert Recognizer(grammars=even.grammars, check=bool).recognize(odd, RATE).value == "479"
+
+
 def test_a_users_check_chooses_between_values_that_sound_alike():
     for wanted in ("four seven", "fore seven"):
         checked = Recognizer(grammar=["four seven", "fore seven"], check=wanted.__eq__)

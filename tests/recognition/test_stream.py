@@ -123,13 +123,14 @@ def test_a_line_that_closes_at_once_is_noinput(model):
 
 
 @pytest.mark.parametrize("level", [0, 1, 30])
-def test_a_steady_line_rests_the_transformer_until_the_caller_speaks(level, monkeypatch):
+def test_a_steady_line_rests_the_networks_until_the_caller_speaks(level, monkeypatch):
     runs, run = [], Network.run
     monkeypatch.setattr(Network, "run", lambda *given: runs.append(given[0]) or run(*given))
     stream = recognizer().stream(RATE)
     line = level * quiet(8)
     stream.feed(line[: 5 * RATE])
     assert runs.count(recognizer().model.scorer) < 2
+    assert len(runs) < 20  # of 62 steps
     stream.feed(line[5 * RATE :] + call(digits("47"), np.zeros(3 * RATE))[: 3 * RATE])
     assert stream.partial == "four seven"
 

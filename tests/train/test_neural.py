@@ -121,13 +121,15 @@ def test_scores_do_not_depend_on_how_the_audio_is_cut(network, live):
     pieces = np.split(long, np.sort(np.random.default_rng(0).integers(len(long), size=60)))
     whole = scores(network, long, live=live)
     assert 0 <= len(whole) - len(padded(long)) // STRIDE < CHUNK // STRIDE
-    assert np.array_equal(scores(network, *pieces, live=live), whole)
+    # The live network rounds all the frames of a run to one scale. A session fixes its runs.
+    error = np.abs(scores(network, *pieces, live=live) - whole).mean()
+    assert error < 0.03 if live else error == 0
 
 
 def test_the_live_network_looks_ahead_by_under_300_ms(network):
     heard = features(10 * CHUNK)
     changed = np.concatenate([heard[: 5 * CHUNK], features(5 * CHUNK, seed=1)])
-    same = scores(network.live, changed, live=True) == scores(network.live, heard, live=True)
+    same = np.equal(*(scores(network.live, *np.split(x, 10), live=True) for x in (changed, heard)))
     assert same.all(axis=1).argmin() == 5 * CHUNK // STRIDE - DELAY
     assert network.live_block + DELAY * STRIDE < 30
 

@@ -20,7 +20,7 @@ class Scorer(Protocol):
 
     @property
     def live_block(self) -> int:
-        """Frames of features that a live call should give at a time."""
+        """The fewest frames of features that a live call should give at a time."""
 
     @property
     def state_count(self) -> int: ...

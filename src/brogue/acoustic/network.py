@@ -9,13 +9,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from brogue.acoustic.base import Scoring
 from brogue.acoustic.features.logmel import BANDS, DECIBEL, SILENT
 from brogue.errors import BrogueError
+from brogue.util.compiled import kernel
 from brogue.util.storage import is_array, require, storable
 
 # In frames of features:
@@ -27,7 +28,8 @@ SHORT = 200  # too few to hold a pause that is worth skipping
 POSITIONS = 3000  # Whisper knows 30 s of them
 
 POOLED_BANDS = 8
-STEADY = 4 * DECIBEL  # a rise in level that is still the same sound
+STEADY = 4 * DECIBEL  # a change in level that is still the same sound
+LULL = 32  # frames of one steady sound, heard as silence, after which more of it is not heard
 SURELY_SILENT = 0.1  # the most that the live network's silence may trail its best state
 SPEECH_MARGIN = 6  # frames of scores that are heard on each side of what may be speech
 FAINT = 0.4  # a lead over silence that is too slight to count as speech
@@ -71,7 +73,9 @@ class Network:
 
     @property
     def live_block(self) -> int:
-        return (self.live or self).chunk
+        """A convolutional network takes any number of frames. Short blocks serve barge-in."""
+        live = self.live or self
+        return live.chunk if live._is_told_position else 2 * live.stride
 
     def start(self, states: np.ndarray | None = None) -> Scoring:
         return _WholeScoring(self, states)
@@ -184,34 +188,52 @@ def _quietest(blank_scores: np.ndarray, stride: int) -> int:
 
 
 class _LiveScoring:
-    """Much of a call is a steady line, and one that was just heard as silence is not run again."""
+    """Scores all the blocks that come together in one run, which costs little more than one.
+
+    Much of a call is a steady line, and one that was just heard as silence is not run again.
+    """
 
     def __init__(self, network: Network) -> None:
-        self._network = network
+        self._network, self._block = network, network.live_block
         self._state: State | None = None
         self._position = 0  # in chunks
         self._early = network.delay  # frames of scores yet to come from before the audio began
         self._waiting = silence(OVERLAP)
-        self._lull: tuple[np.ndarray, np.ndarray] | None = None  # its peaks and its scores
+        self._lull: _Lull | None = None
 
     def __call__(self, features: np.ndarray, last: bool) -> Iterator[np.ndarray]:
-        network, size = self._network, self._network.chunk
+        network, block = self._network, self._block
         self._waiting = np.concatenate([self._waiting, features])
         if last:
-            self._waiting = ended(self._waiting, size, TAIL + network.delay * network.stride)
-        while len(self._waiting) >= OVERLAP + size:
+            self._waiting = ended(self._waiting, block, TAIL + network.delay * network.stride)
+        while size := (len(self._waiting) - OVERLAP) // block * block:
+            size = block if network._is_told_position else size
             chunk, self._waiting = self._waiting[: OVERLAP + size], self._waiting[size:]
-            scores, self._early = self._scores(chunk)[self._early :], 0
-            yield scores
+            scores, early = self._scores(chunk), self._early
+            self._early = max(early - len(scores), 0)
+            if len(scores) > early:
+                yield scores[early:]
 
     def _scores(self, chunk: np.ndarray) -> np.ndarray:
-        if self._lull and (_peaks(chunk) - self._lull[0]).max() < POOLED_BANDS * STEADY:
-            return self._lull[1]
-        scores, self._state = self._network.run(chunk, self._position, self._state)
+        network, peaks, frames = self._network, _peaks(chunk), len(chunk) - OVERLAP
+        lull = self._lull
+        if lull and np.abs(peaks - lull.peaks).max() > STEADY:
+            lull = None
+        if lull and lull.frames >= LULL:
+            return lull.scores.repeat(frames // network.stride, axis=0)
+        scores, self._state = network.run(chunk, self._position, self._state)
         self._position += 1
-        is_lull = not scores.argmax(axis=1).any() and np.ptp(chunk.mean(axis=1)) < 2 * STEADY
-        self._lull = (_peaks(chunk), scores) if is_lull else None
+        self._lull = None
+        if _lead(scores).max() < FAINT:
+            peaks, frames = (lull.peaks, lull.frames + frames) if lull else (peaks, frames)
+            self._lull = _Lull(peaks, frames, scores[-1:])
         return scores
+
+
+class _Lull(NamedTuple):
+    peaks: np.ndarray  # as it began
+    frames: int
+    scores: np.ndarray  # of its last frame
 
 
 class _ConfirmedScoring(_LiveScoring):
@@ -244,6 +266,16 @@ def _lead(scores: np.ndarray) -> np.ndarray:
     return lead
 
 
+@kernel
 def _peaks(chunk: np.ndarray) -> np.ndarray:
-    peaks: np.ndarray = np.add.reduceat(chunk, np.arange(0, BANDS, POOLED_BANDS), axis=1).max(0)
+    """The highest mean level of each group of bands."""
+    peaks = np.empty(-(-BANDS // POOLED_BANDS), np.float32)
+    for group in range(len(peaks)):
+        first, end = group * POOLED_BANDS, min((group + 1) * POOLED_BANDS, BANDS)
+        peaks[group] = SILENT
+        for frame in range(len(chunk)):
+            total = 0.0
+            for band in range(first, end):
+                total += chunk[frame, band]
+            peaks[group] = max(peaks[group], total / (end - first))
     return peaks

@@ -34,10 +34,14 @@ class Converter:
             self._start(block.shape[1])
         if block.shape[1] != self._channels:
             raise BrogueError("the number of channels changes part-way: keep to one")
+        if block.dtype.kind != "f" and not (self._stream or self._follower):
+            return as_floats(block[:, 0])  # it cannot overshoot
         return self._convert(as_floats(block), last=False)
 
     def finish(self) -> np.ndarray:
-        return self._convert(np.empty((0, self._channels or 1), np.float32), last=True)
+        if not (self._stream or self._follower):
+            return np.empty(0, np.float32)
+        return self._convert(np.empty((0, self._channels), np.float32), last=True)
 
     def _start(self, channels: int) -> None:
         sample_rate, rate = self._rates

@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from brogue.util.compiled import kernel
+
 ROWS, COLUMNS = (697, 770, 852, 941), (1209, 1336, 1477, 1633)  # Hz
 KEYPAD = ("123A", "456B", "789C", "*0#D")
 
@@ -65,11 +67,9 @@ class KeyDetector:
         count = len(samples) // self._size - (TONE_BLOCKS - 1)
         self._samples = samples[count * self._size :].copy()
         blocks = samples[: (count + TONE_BLOCKS - 1) * self._size].reshape(-1, self._size)
-        parts = np.square(self._waves @ blocks.T)
-        powers = parts[:8] + parts[8:]  # squared amplitudes
-        is_candidate = _screened(blocks, powers)
+        powers, is_candidate, candidates = _screened(blocks, self._waves)
         keys: list[Key] = []
-        if self._press or is_candidate.any():
+        if self._press or candidates:
             for at in range(count):
                 if is_candidate[at] or self._press:
                     window = blocks[at : at + TONE_BLOCKS].ravel()
@@ -125,16 +125,35 @@ def _waves(cycles: np.ndarray, length: int) -> np.ndarray:
 
 @lru_cache(maxsize=8)
 def _screening_waves(rate: int, size: int) -> np.ndarray:
-    return (_waves(np.array(ROWS + COLUMNS) / rate, size).T * 2 / size).astype(np.float32)
+    waves = _waves(np.array(ROWS + COLUMNS) / rate, size).T * 2 / size
+    return np.ascontiguousarray(waves, np.float32)
 
 
-def _screened(blocks: np.ndarray, powers: np.ndarray) -> np.ndarray:
-    """Whether each run of `TONE_BLOCKS` might be a key. Far looser than `_tone_pair`."""
-    low, high = powers.reshape(2, len(ROWS), -1).max(axis=1)
-    both, weaker = low + high, np.minimum(low, high)
-    mean_square = np.vecdot(blocks, blocks) / blocks.shape[1]  # half the squared amplitudes
-    passes = (both > mean_square) & (weaker > 0.015 * both) & (both > MIN_AMPLITUDE**2)
-    return passes[:-2] & passes[1:-1] & passes[2:]
+@kernel
+def _screened(blocks: np.ndarray, waves: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
+    """The squared amplitude of each frequency in each block, whether each run of `TONE_BLOCKS`
+    might be a key, and how many might. Far looser than `_tone_pair`."""
+    tones, size = len(waves) // 2, blocks.shape[1]
+    powers = np.empty((tones, len(blocks)), np.float32)
+    is_candidate = np.empty(len(blocks) - (TONE_BLOCKS - 1), np.bool_)
+    passed = candidates = 0
+    for at in range(len(blocks)):
+        low = high = energy = np.float32(0)
+        for tone in range(tones):
+            real = imaginary = energy = np.float32(0)
+            for n in range(size):
+                real += blocks[at, n] * waves[tone, n]
+                imaginary += blocks[at, n] * waves[tones + tone, n]
+                energy += blocks[at, n] * blocks[at, n]
+            powers[tone, at] = power = real * real + imaginary * imaginary
+            low, high = (max(low, power), high) if tone < len(ROWS) else (low, max(high, power))
+        both = low + high  # twice the mean square, if there is nothing else
+        passes = both > max(energy / size, MIN_AMPLITUDE**2) and min(low, high) > 0.015 * both
+        passed = passed + 1 if passes else 0
+        if at >= TONE_BLOCKS - 1:
+            is_candidate[at - (TONE_BLOCKS - 1)] = passed >= TONE_BLOCKS
+            candidates += passed >= TONE_BLOCKS
+    return powers, is_candidate, candidates
 
 
 def _tone_pair(window: np.ndarray, rate: int) -> tuple[int, int] | None:

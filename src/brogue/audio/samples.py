@@ -55,8 +55,11 @@ def as_floats(block: np.ndarray) -> np.ndarray:
         _check_floats(block)
         return block.astype(np.float32, copy=False)
     half_range = 2.0 ** (8 * block.itemsize - 1)
-    silence = half_range if block.dtype.kind == "u" else 0.0
-    return (block.astype(np.float32) - silence) / half_range
+    floats = block.astype(np.float32)
+    if block.dtype.kind == "u":
+        floats -= half_range
+    floats *= 1 / half_range
+    return floats
 
 
 def check_not_widened(samples: np.ndarray) -> None:

@@ -14,6 +14,10 @@ from brogue.recognition.talker import MainTalker, frame_levels
 from brogue.recognition.vad import SPEECH_MARGIN, VoiceActivity
 from brogue.recognition.verdict import Verdict
 
+# A step costs about the same whatever its length. This is the longest after which the end of a
+# word is still known before the shortest usual timeout runs out.
+STEP_FRAMES = 32
+
 
 class Pass(Protocol):
     """What gives a turn its result: one model's final pass, or an ensemble's."""
@@ -79,16 +83,17 @@ class LivePass:
         self._scoring = model.scorer.start_live()
         self._talker = MainTalker(model)
         self._activity = VoiceActivity()
-        window, self._hop = frame_sizes(model.front_end)
-        self._block, self._overlap = self._hop * model.scorer.live_block, window - self._hop
+        self._window, self._hop = frame_sizes(model.front_end)
+        self._block = model.scorer.live_block
         self._heard = 0  # samples
         self._unmeasured = np.empty(0, np.float32)  # less than a frame
 
-    @property
-    def wanted(self) -> int:
-        """Samples until there are new scores."""
-        blocks = max(self._heard - self._overlap, 0) // self._block
-        return (blocks + 1) * self._block + self._overlap - self._heard
+    def wanted(self, is_urgent: bool) -> int:
+        """Samples until the next step, which is as short as it can be if it `is_urgent`."""
+        block, overlap = self._block * self._hop, self._window - self._hop
+        step = block if is_urgent else max(STEP_FRAMES // self._block, 1) * block
+        scored = max(self._heard - overlap, 0) // block * block
+        return scored + step + overlap - self._heard
 
     def feed(self, samples: np.ndarray) -> list[tuple[float, float]]:
         """The start and end, in seconds, of each new frame of speech."""

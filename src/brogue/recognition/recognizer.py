@@ -45,6 +45,7 @@ class Recognizer:
             the first wins.
         check: A function that tells whether a value can be right, such as a test of its check
             digit, or one for each of some `grammars`. It chooses among close alternatives.
+            Another recognizer's grammar keeps its check, unless it is given a new one.
     """
 
     def __init__(
@@ -71,9 +72,9 @@ class Recognizer:
         lone = {None: "digits" if grammar is None else grammar}
         sources = lone if grammars is None else _named(grammars)
         checks = _checks(check, list(sources))
+        compiled = {name: compile_grammar(source, self.model) for name, source in sources.items()}
         self.grammars: Grammars = {
-            name: replace(compile_grammar(source, self.model), check=checks.get(name))
-            for name, source in sources.items()
+            name: replace(one, check=checks.get(name, one.check)) for name, one in compiled.items()
         }
         self.threshold: float = (
             threshold if all(one.grammar for one in self.grammars.values()) else 0

@@ -52,6 +52,7 @@ class Session:
         self._resampler = self._new_resampler(channel)
         self._keys = LineKeys(self._rate, start)
         self._prompt: Prompt | None = None
+        self._unread = b""  # too little to be worth decoding
         self._waiting: list[np.ndarray] = []  # too little yet for anything to change
         self._waiting_count = 0
         self._start, self._checkpoint = start, checkpoint
@@ -76,7 +77,7 @@ class Session:
     def wanted_bytes(self) -> int:
         """How much more audio it takes for anything to change. A busy caller can gather that."""
         samples = (self._wanted - self._waiting_count) * self._sample_rate / self._rate
-        return self._resampler.sample_bytes * round(samples)
+        return self._resampler.sample_bytes * round(samples) - len(self._unread)
 
     @property
     def may_end(self) -> bool:
@@ -86,13 +87,25 @@ class Session:
 
     def feed(self, audio: Audio) -> list[Event]:
         """Take bytes in the line's encoding, or an array, in pieces of any size."""
-        return [] if self._is_closed else self._take(self._cleaned(self._resampler.feed(audio)))
+        if self._is_closed:
+            return []
+        if not isinstance(audio, bytes):
+            self._catch_up()
+            return self._read(audio)
+        # A resampler or an echo canceller holds some back, and might let it go at any time.
+        can_wait = self._sample_rate == self._rate and self._prompt is None
+        if can_wait and len(audio) < self.wanted_bytes:
+            self._unread += audio
+            return []
+        audio, self._unread = self._unread + audio, b""
+        return self._read(audio)
 
     def press(self, key: str) -> list[Event]:
         """Take a key that arrived out of band."""
         key = checked_key(key)
         if self._is_closed:
             return []
+        self._catch_up()
         self._hear(self._next(self._waiting_count))
         self._press(self._keys.press(key, self.seconds))
         return self._events()
@@ -103,6 +116,7 @@ class Session:
         It is in the line's rate and encoding, and plays from now or after what was given before.
         The wait for the caller to start is counted from its end.
         """
+        self._catch_up()
         self._prompt = self._prompt or Prompt(self._new_resampler(), self._rate)
         with one_blas_thread:
             self._prompt.play(audio, self.seconds + self._waiting_count / self._rate)
@@ -116,6 +130,7 @@ class Session:
         """Drop the turn in progress, and start one with another recognizer."""
         if recognizer.sample_rate != self._rate:
             raise BrogueError(f"this session listens at {self._rate} Hz: start another")
+        self._catch_up()
         self._start = self.seconds
         self._recognizer, self._timeouts = recognizer, timeouts or self._timeouts
         self._begin_turn()
@@ -124,6 +139,7 @@ class Session:
         """End the turn now. The last event is its result, and later audio starts another turn."""
         if self._is_closed:
             return []
+        self._catch_up()
         events = self._take(self._cleaned(self._resampler.finish()))
         events += self._take(self._prompt.canceller.finish()) if self._prompt else []
         self._resampler = self._new_resampler(self._channel)
@@ -146,6 +162,15 @@ class Session:
         self._wanted = turn.wanted if isinstance(turn, LiveTurn) else 0
         self._has_started, self._partial = False, ""
 
+    def _catch_up(self) -> None:
+        """Decode what is unread, which is too little to cause any event."""
+        if unread := self._unread:
+            self._unread = b""
+            self._read(unread)
+
+    def _read(self, audio: Audio) -> list[Event]:
+        return self._take(self._cleaned(self._resampler.feed(audio)))
+
     def _cleaned(self, samples: np.ndarray) -> np.ndarray:
         if self._prompt is None:
             return samples
@@ -156,7 +181,7 @@ class Session:
         if not isinstance(self._turn, LiveTurn):
             self._hear(samples)
             return []
-        self._waiting.append(samples)
+        self._waiting = [*self._waiting, samples] if self._waiting_count else [samples]
         self._waiting_count += len(samples)
         events: list[Event] = []
         while self._waiting_count >= self._wanted and not self._is_closed:
@@ -208,11 +233,14 @@ class Session:
         return events
 
     def _end_turn(self, recognition: Recognition) -> list[Event]:
-        words = tuple(
-            replace(word, start=self._since_opening(word.start), end=self._since_opening(word.end))
-            for word in recognition.result.words
-        )
-        self.latest = recognition._replace(result=replace(recognition.result, words=words))
+        result = recognition.result
+        if self._start or result.mode == "dtmf":  # a word's times are rounded already
+            words = tuple(
+                replace(one, start=self._since_opening(one.start), end=self._since_opening(one.end))
+                for one in result.words
+            )
+            recognition = recognition._replace(result=replace(result, words=words))
+        self.latest = recognition
         self.last_turn = self._turn.recording.samples
         if not self._single_turn:
             self._start = self.seconds

@@ -1,24 +1,25 @@
 """Follow the main talker: speech far quieter than the caller's is somebody else's."""
 
+import math
+
 import numpy as np
 
 from brogue.acoustic.features.base import FRAMES_PER_SECOND
 from brogue.model import Model
-from brogue.recognition.vad import SPEECH_MARGIN, lead_over_silence
+from brogue.recognition.vad import SPEECH_MARGIN
+from brogue.util.compiled import kernel
 
 DEPTH_DB = 22.0  # below the caller's level, speech is not the caller's
-REACH_SECONDS = 0.16  # a weak consonant belongs to the vowel this near it
+REACH = 16  # frames of features: a weak consonant belongs to the vowel this near it
 LOUD_RANGE_DB = 15.0  # the caller's level is the median of the speech this close to the loudest
 SILENCE_LEAD = 10.0  # over every other state, in a frame that is not the caller's
+BANG_SECONDS = 0.1  # one loud bang that passes for speech must not silence a quiet caller
 FLOOR_DB = -90.0
 
 
 def frame_levels(samples: np.ndarray, rate: int) -> np.ndarray:
     """The power of each 10 ms, in decibels below full scale, without any constant offset."""
-    hop = rate // FRAMES_PER_SECOND
-    frames = samples[: len(samples) // hop * hop].reshape(-1, hop)
-    power = np.einsum("ij,ij->i", frames, frames) / hop - np.square(frames.sum(axis=1) / hop)
-    return 10 * np.log10(np.maximum(power, 10 ** (FLOOR_DB / 10)))
+    return _levels(np.ascontiguousarray(samples, np.float32), rate // FRAMES_PER_SECOND)
 
 
 class MainTalker:
@@ -27,8 +28,10 @@ class MainTalker:
     def __init__(self, model: Model) -> None:
         self.levels = np.empty(0, np.float32)  # of all the audio
         self.level = FLOOR_DB  # the caller's
-        self._model = model
-        self._speech = np.empty(0, np.float32)  # the level around each frame of speech
+        self._stride, self._scale = model.scorer.stride, model.decoder_options.acoustic_scale
+        self._silent_states = np.array(model.silent_states)
+        self._bang = round(BANG_SECONDS / model.frame_seconds)
+        self._speech = np.empty(0, np.float32)  # the level around each frame of speech, sorted
         self._frames = 0
 
     def listen(self, levels: np.ndarray) -> None:
@@ -37,33 +40,94 @@ class MainTalker:
 
     def peak(self, start: int, end: int) -> float:
         """The highest level in these frames of features, or close to them."""
-        reach = round(REACH_SECONDS * FRAMES_PER_SECOND) // 2
-        return float(self.levels[max(start - reach, 0) : end + reach].max(initial=FLOOR_DB))
+        return _highest(self.levels, start - REACH // 2, end + REACH // 2)
 
     def __call__(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The next scores, and by how much each frame's best leads silence."""
-        model, around = self._model, self._levels_around(len(scores))
-        over_silence = lead_over_silence(model, scores)
-        if (is_speech := over_silence > 2 * SPEECH_MARGIN).any():
-            speech = np.sort(np.concatenate([self._speech, around[is_speech]]))
-            # One loud bang that passes for speech must not silence a quiet caller.
-            loudest = speech[-1 - min(len(speech) // 10, round(0.1 / model.frame_seconds))]
-            self._speech = speech
-            loud = speech[np.searchsorted(speech, loudest - LOUD_RANGE_DB) :]
+        scores, silent = np.ascontiguousarray(scores, np.float32), self._silent_states
+        over_silence = _lead_over_silence(scores, silent, self._scale)
+        first, self._frames = self._frames * self._stride, self._frames + len(scores)
+        around, speech, lowest = _levels_around(self.levels, first, self._stride, over_silence)
+        if len(speech):
+            self._speech = speech = np.concatenate([self._speech, speech])
+            speech.sort()
+            loudest = speech[-1 - min(len(speech) // 10, self._bang)]
+            loud = speech[speech.searchsorted(loudest - LOUD_RANGE_DB) :]
             self.level = float(loud[len(loud) // 2])
-        others = np.flatnonzero(around < self.level - DEPTH_DB)
-        if len(others):
+        if lowest < self.level - DEPTH_DB:
             scores = scores.copy()
-            best = scores[others].max(axis=1, keepdims=True)
-            silence = np.ix_(others, model.silent_states)
-            scores[others] -= SILENCE_LEAD / model.decoder_options.acoustic_scale
-            scores[silence], over_silence[others] = best, 0
+            is_other = around < self.level - DEPTH_DB
+            _silence(scores, over_silence, is_other, silent, SILENCE_LEAD / self._scale)
         return scores, over_silence
 
-    def _levels_around(self, count: int) -> np.ndarray:
-        stride, reach = self._model.scorer.stride, round(REACH_SECONDS * FRAMES_PER_SECOND)
-        middles = (self._frames + np.arange(count)) * stride + stride // 2
-        self._frames += count
-        if not len(self.levels):
-            return np.full(count, FLOOR_DB, np.float32)
-        return self.levels.take(middles[:, None] + np.arange(-reach, reach + 1), mode="clip").max(1)
+
+@kernel
+def _levels(samples: np.ndarray, hop: int) -> np.ndarray:
+    levels = np.empty(len(samples) // hop, np.float32)
+    for frame in range(len(levels)):
+        block, total, squares = samples[frame * hop : (frame + 1) * hop], 0.0, 0.0
+        for n in range(hop):
+            total += block[n]
+            squares += block[n] * block[n]
+        power = squares / hop - (total / hop) * (total / hop)
+        levels[frame] = max(10 * math.log10(max(power, 1e-30)), FLOOR_DB)
+    return levels
+
+
+@kernel
+def _highest(levels: np.ndarray, start: int, end: int) -> float:
+    highest = FLOOR_DB
+    for frame in range(max(start, 0), min(end, len(levels))):
+        highest = max(highest, levels[frame])
+    return highest
+
+
+@kernel
+def _lead_over_silence(scores: np.ndarray, silent_states: np.ndarray, scale: float) -> np.ndarray:
+    """By how much the best state of each frame beats silence, in the search's units."""
+    leads = np.empty(len(scores), np.float32)
+    for frame in range(len(scores)):
+        best = silence = scores[frame, silent_states[0]]
+        for state in silent_states:
+            silence = max(silence, scores[frame, state])
+        for state in range(scores.shape[1]):
+            best = max(best, scores[frame, state])
+        leads[frame] = (best - silence) * np.float32(scale)
+    return leads
+
+
+@kernel
+def _levels_around(
+    levels: np.ndarray, first: int, stride: int, over_silence: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """The highest level near each frame of scores, those of the plain speech, and the lowest."""
+    around = np.empty(len(over_silence), np.float32)
+    speech, count, lowest = np.empty(len(over_silence), np.float32), 0, np.inf
+    for frame in range(len(around)):
+        middle = first + frame * stride + stride // 2
+        start = min(middle - REACH, len(levels) - 1)
+        around[frame] = level = _highest(levels, start, middle + REACH + 1)
+        lowest = min(lowest, level)
+        if over_silence[frame] > 2 * SPEECH_MARGIN:
+            speech[count], count = level, count + 1
+    return around, speech[:count], lowest
+
+
+@kernel
+def _silence(
+    scores: np.ndarray,
+    over_silence: np.ndarray,
+    is_other: np.ndarray,
+    silent_states: np.ndarray,
+    lead: float,
+) -> None:
+    """In the frames of other voices, silence takes the best score and leads all the rest."""
+    for frame in range(len(scores)):
+        if is_other[frame]:
+            best = scores[frame, 0]
+            for state in range(scores.shape[1]):
+                best = max(best, scores[frame, state])
+                scores[frame, state] -= np.float32(lead)
+            for state in silent_states:
+                scores[frame, state] = best
+            over_silence[frame] = 0

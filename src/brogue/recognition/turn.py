@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from brogue.recognition.recognizer import Recognizer
 
 SURE = 0.7  # an answer less sure than this waits to see whether the caller goes on
+SLACK_SECONDS = 0.02  # a timeout this near the end of a step waits for it
 
 
 class Turn:
@@ -69,11 +70,16 @@ class LiveTurn(Turn):
 
         So decisions fall at the same points in the audio, however it was cut up.
         """
-        rate, now = self._recognizer.sample_rate, self.recording.seconds
-        dues = [self.endpointer.deadline(False)]
-        if now < (early := self.endpointer.deadline(True)) < now + self._live.wanted / rate:
+        rate, now, endpointer = (
+            self._recognizer.sample_rate,
+            self.recording.seconds,
+            self.endpointer,
+        )
+        step = self._live.wanted(is_urgent=endpointer.start is None or self.keypad.is_used)
+        dues = [endpointer.deadline(False)]
+        if now < (early := endpointer.deadline(True)) < now + step / rate - SLACK_SECONDS:
             dues += [early] if self._is_nearly_final() else []
-        return int(min([self._live.wanted, *((due - now) * rate + 2 for due in dues if due > now)]))
+        return int(min([step, *((due - now) * rate + 2 for due in dues if due > now)]))
 
     def feed(self, samples: np.ndarray) -> None:
         super().feed(samples)

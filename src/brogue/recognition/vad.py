@@ -2,17 +2,11 @@
 
 import numpy as np
 
-from brogue.model import Model
+from brogue.util.compiled import kernel
 
 # A frame is speech in so far as some state beats silence by more than this scaled score.
 SPEECH_MARGIN = 0.5
 MIN_SPEECH = 2.0  # of that excess, summed, before we say that somebody spoke
-
-
-def lead_over_silence(model: Model, scores: np.ndarray) -> np.ndarray:
-    """By how much the best state of each frame beats silence, in the search's units."""
-    lead = scores.max(axis=1) - scores[:, model.silent_states].max(axis=1)
-    return lead * np.float32(model.decoder_options.acoustic_scale)
 
 
 class VoiceActivity:
@@ -26,7 +20,16 @@ class VoiceActivity:
 
     def follow(self, over_silence: np.ndarray) -> np.ndarray:
         """The numbers of the next frames that are speech, once there is enough of it to be sure."""
-        excess = np.maximum(over_silence - SPEECH_MARGIN, 0)
-        self._amount += float(excess.sum())
-        first, self._frames = self._frames, self._frames + len(excess)
-        return first + np.flatnonzero(excess * self.has_speech)
+        speech, self._amount = _speech_frames(over_silence, self._frames, self._amount)
+        self._frames += len(over_silence)
+        return speech if self.has_speech else speech[:0]
+
+
+@kernel
+def _speech_frames(over_silence: np.ndarray, first: int, amount: float) -> tuple[np.ndarray, float]:
+    speech, count = np.empty(len(over_silence), np.int64), 0
+    for frame in range(len(over_silence)):
+        if over_silence[frame] > SPEECH_MARGIN:
+            amount += over_silence[frame] - SPEECH_MARGIN
+            speech[count], count = first + frame, count + 1
+    return speech[:count], amount

@@ -60,11 +60,6 @@ def in_blocks(rows: np.ndarray, size: int) -> list[np.ndarray]:
     return [rows[start : start + size] for start in range(0, max(len(rows), 1), size)]
 
 
-def power_spectra(frames: np.ndarray, window: np.ndarray, size: int) -> np.ndarray:
-    spectra = np.fft.rfft(frames * window, size)
-    return spectra.real**2 + spectra.imag**2
-
-
 def triangular_filters(edges: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
     """A column for each filter; filter i peaks at edges[i + 1] and ends at its neighbours."""
     filters = [np.interp(frequencies, edges[i : i + 3], [0, 1, 0]) for i in range(len(edges) - 2)]
