@@ -29,26 +29,22 @@ RESULT_START = b'{"status"'
 class Clip:
     """A recording and the quiet after it, with what the library makes of them."""
 
-    pcm: np.ndarray
     frames: list[bytes]  # ready for the wire, so that the callers take little of the processor
     deciding_frame: int  # the one that completes the audio up to the end-point
     file_value: str | None
-    heard_value: str | None  # for a file of the audio up to the end-point
+    stream_value: str | None
 
     @classmethod
-    def of(cls, recognizer: Recognizer, samples: np.ndarray) -> Self:
-        pcm = (samples * 32768).clip(-32768, 32767).astype("<i2")
+    def of(cls, recognizer: Recognizer, pcm: np.ndarray) -> Self:
         line = np.pad(pcm, (0, QUIET_SECONDS * RATE + -len(pcm) % FRAME))
         frames = [Frame(Opcode.BINARY, row.tobytes()) for row in line.reshape(-1, FRAME)]
         stream = recognizer.stream(RATE)
         stream.feed(line)
-        heard = round(stream.seconds * RATE)
         return cls(
-            pcm,
             [frame.serialize(mask=True) for frame in frames],
-            (heard - 1) // FRAME,
+            (round(stream.seconds * RATE) - 1) // FRAME,
             recognizer.recognize(pcm, RATE).value,
-            recognizer.recognize(line[:heard], RATE).value,
+            stream.finish().value,
         )
 
 
@@ -142,10 +138,10 @@ async def live_call(address: str, clip: Clip, clock: Clock) -> Outcome:
     return await caller.outcome
 
 
-async def brief_call(address: str, clip: Clip, drops: bool) -> None:
+async def brief_call(address: str, pcm: np.ndarray, drops: bool) -> None:
     """Half a second from the middle of the recording, all at once."""
     async with connect(f"ws://{address}", proxy=None) as call:
-        await call.send(clip.pcm[len(clip.pcm) // 2 :][: RATE // 2].tobytes())
+        await call.send(pcm[len(pcm) // 2 :][: RATE // 2].tobytes())
         await call.recv()
         if drops:
             return call.transport.abort()
@@ -156,7 +152,7 @@ async def brief_call(address: str, clip: Clip, drops: bool) -> None:
 async def bad_call(address: str, chance: random.Random) -> None:
     """Sends noise and stalls, and then drops, or sends what is no command or no WebSocket frame."""
     rubbish = chance.randbytes(999)
-    async with connect(f"ws://{address}", proxy=None, close_timeout=0) as call:
+    async with connect(f"ws://{address}", proxy=None, open_timeout=None, close_timeout=0) as call:
         await call.send(rubbish)
         await asyncio.sleep(chance.uniform(1, 3))
         match chance.randrange(3):

@@ -88,17 +88,17 @@ def summary(outcomes: list[Outcome]) -> Rows:
     delays = np.percentile([1000 * outcome.delay for outcome in outcomes], [50, 90, 99, 100])
     return [
         ("same value as the file", share(o.value == o.clip.file_value for o in outcomes)),
-        ("as a file of what was heard", share(o.value == o.clip.heard_value for o in outcomes)),
+        ("as `Recognizer.stream`", share(o.value == o.clip.stream_value for o in outcomes)),
         ("within 300 ms of the end-point", share(o.delay <= GOAL_SECONDS for o in outcomes)),
         ("delay: median, 90%, 99%, longest", ", ".join(f"{ms:.0f}" for ms in delays) + " ms"),
     ]
 
 
 async def calls_in_a_row(
-    server: psutil.Process, address: str, clips: list[Clip], count: int
+    server: psutil.Process, address: str, recordings: list[np.ndarray], count: int
 ) -> Rows:
     """Ten at a time, of which one drops without a word."""
-    queue, rows = cycle(clips), []
+    queue, rows = cycle(recordings), []
     for done in range(10, count + 1, 10):
         await asyncio.gather(*(brief_call(address, next(queue), n == 0) for n in range(10)))
         if done % max(count // 100 * 10, 10) == 0:
@@ -132,19 +132,20 @@ def main(
 ) -> None:
     strings = sets.digit_clips(corpora, *sets.STRINGS)[::every]
     random.Random(0).shuffle(strings)
-    recordings = (string.samples(RATE) for string in strings)
-    clips = list(each(partial(Clip.of, Recognizer(model, grammar)), recordings))
+    scaled = (string.samples(RATE) * 32768 for string in strings)
+    recordings = [samples.clip(-32768, 32767).astype("<i2") for samples in scaled]
     options: tuple[str, ...] = ("--model", model, "--grammar", grammar)
     if calls > 0.9 * Limits().calls:
         options += ("--max-calls", str(2 * calls))
     if calls:
+        clips = list(each(partial(Clip.of, Recognizer(model, grammar)), recordings))
         with serving(*options) as server:
             rows = uvloop.run(live_calls(*server, clips, calls, seconds))
         print_table(Table(f"{calls} live calls in 20 ms frames", ("", model), rows))
     if in_a_row:
         # On a new server, where what the live calls have freed cannot hide a leak.
         with serving(*options) as server:
-            rows = uvloop.run(calls_in_a_row(*server, clips, in_a_row))
+            rows = uvloop.run(calls_in_a_row(*server, recordings, in_a_row))
         print_table(Table("Calls in a row", ("", "memory"), rows))
 
 

@@ -122,3 +122,10 @@ def test_a_checkpoint_stops_a_long_recording():
     checkpoint = mock.Mock(side_effect=[None, TimeoutError])
     with pytest.raises(TimeoutError):
         recognizer("gmm").hear([quiet(100)], checkpoint=checkpoint)
+
+
+def test_a_new_question_drops_all_of_a_half_spoken_answer():
+    session, spoken = recognizer().session(), call(digits("47"), digits("9")[: RATE // 4])
+    session.feed(spoken)
+    session.listen_for(recognizer())
+    assert session.seconds == len(spoken) / RATE

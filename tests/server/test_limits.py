@@ -3,6 +3,7 @@
 import json
 import random
 import socket
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -10,11 +11,13 @@ import openai
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
+from brogue.recognition.turn import Turn
 from brogue.server.limits import MAX_EMPTY_MESSAGES, MAX_MESSAGE_BYTES, MEGABYTE
 from tests.server.clients import (
     FORM_START,
     PATIENCE,
     SPEECH,
+    TURN,
     VALUE,
     answer,
     ask,
@@ -176,3 +179,23 @@ def test_a_message_may_come_in_fragments(server):
         assert call.ping().wait(PATIENCE)
         call.send([SPEECH[:1001], b"", SPEECH[1001:] + silence(3)])
         assert reply(call)["value"] == VALUE
+
+
+@pytest.mark.parametrize(
+    ("cores", "lead_in", "is_on_loop"), [(1, 0, True), (1, 16, False), (2, 0, False)]
+)
+def test_only_a_worker_with_one_core_ends_a_short_turn_on_its_loop(
+    start_server, monkeypatch, cores, lead_in, is_on_loop
+):
+    monkeypatch.setattr("brogue.server.service.cores", lambda: cores)
+    server, threads, recognize = start_server(), [], Turn.recognize
+
+    def watched(turn):
+        threads.append(threading.current_thread().name)
+        return recognize(turn)
+
+    monkeypatch.setattr(Turn, "recognize", watched)
+    with dial(server) as call:
+        configure(call, no_input_timeout=60)
+        assert say(call, silence(lead_in) + TURN, size=640)[0]["value"] == VALUE
+    assert {not name.startswith("call") for name in threads} == {is_on_loop}

@@ -37,7 +37,7 @@ def test_config_gets_no_reply_and_each_frame_gets_one(server):
             reply(call)
     assert [one["value"] for one in replies if "partial" not in one] == [VALUE, None]
     assert replies[0] == {"partial": ""}
-    assert any(one.get("partial", "").startswith("oh two") for one in replies)
+    assert any("two oh seven nine" in one.get("partial", "") for one in replies)
 
 
 @pytest.mark.parametrize("size", [320, 777, len(TURN)])

@@ -29,7 +29,7 @@ POSITIONS = 3000  # Whisper knows 30 s of them
 
 POOLED_BANDS = 8
 STEADY = 4 * DECIBEL  # a change in level that is still the same sound
-LULL = 32  # frames of one steady sound, heard as silence, after which more of it is not heard
+LULL = 64  # frames of one steady sound, heard as silence, after which more of it is not heard
 SURELY_SILENT = 0.1  # the most that the live network's silence may trail its best state
 SPEECH_MARGIN = 6  # frames of scores that are heard on each side of what may be speech
 FAINT = 0.4  # a lead over silence that is too slight to count as speech
@@ -225,13 +225,15 @@ class _LiveScoring:
         self._position += 1
         self._lull = None
         if _lead(scores).max() < FAINT:
-            peaks, frames = (lull.peaks, lull.frames + frames) if lull else (peaks, frames)
+            if lull:
+                peaks = (lull.frames * lull.peaks + frames * peaks) / (lull.frames + frames)
+                frames += lull.frames
             self._lull = _Lull(peaks, frames, scores[-1:])
         return scores
 
 
 class _Lull(NamedTuple):
-    peaks: np.ndarray  # as it began
+    peaks: np.ndarray  # the mean of those of its chunks
     frames: int
     scores: np.ndarray  # of its last frame
 

@@ -40,6 +40,9 @@ class LiveWav:
         self._audio_bytes: float = 0  # until the next place where a chunk could start
 
     def feed(self, data: bytes) -> bytes:
+        if self._audio_bytes >= len(data) and not (self._waiting or self._decoding):
+            self._audio_bytes -= len(data)
+            return data
         self._waiting += data
         audio = []
         while self._waiting and (self._audio_bytes or self._read_chunks()):

@@ -63,6 +63,12 @@ class Grammar:
         """Whether every answer must pass a check, as a card's number does."""
         return ROOT in self._semantics.builtins and bool(self._semantics.builtins[ROOT].checks)
 
+    @property
+    def runs_scripts(self) -> bool:
+        """Whether its values come from JavaScript."""
+        keypad = self.keypad or self
+        return any(isinstance(one._semantics, Scripts) for one in (self, keypad))
+
     @cached_property
     def automaton(self) -> WordAutomaton:
         with naming(self.name):

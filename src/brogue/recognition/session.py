@@ -74,6 +74,11 @@ class Session:
         return self._start + self._turn.recording.seconds
 
     @property
+    def turn_seconds(self) -> float:
+        """How much of that belongs to this turn."""
+        return self._turn.recording.seconds
+
+    @property
     def wanted_bytes(self) -> int:
         """How much more audio it takes for anything to change. A busy caller can gather that."""
         samples = (self._wanted - self._waiting_count) * self._sample_rate / self._rate
@@ -131,6 +136,8 @@ class Session:
         if recognizer.sample_rate != self._rate:
             raise BrogueError(f"this session listens at {self._rate} Hz: start another")
         self._catch_up()
+        if self._has_started:  # what awaits its step is more of the same answer
+            self._hear(self._next(self._waiting_count))
         self._start = self.seconds
         self._recognizer, self._timeouts = recognizer, timeouts or self._timeouts
         self._begin_turn()

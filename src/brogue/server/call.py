@@ -18,8 +18,11 @@ from brogue.server.settings import CallSettings
 # A long message goes to the threads in slices, so that other calls get their turn in between.
 SLICE_SECONDS = 1
 # A light step runs on the event loop, since handing the interpreter to and fro would add a fifth.
-LIGHT_CPU_SECONDS = 0.005
+LIGHT_SECONDS = 0.02
 LIGHT_SPARE_SECONDS = 0.1  # of audio beyond the step, which `Session.may_end` allows for
+# With one core, a thread only makes a short turn's result share it with every call's next frame.
+# On the loop that takes tens of milliseconds, and the frames that wait are then read together.
+SHORT_TURN_SECONDS = 15
 
 
 class Command(NamedTuple):
@@ -44,7 +47,7 @@ class Call:
         self._kept = service.turn_log.of_one_caller() if service.turn_log else None
         self._wav = LiveWav()
         self._session: Session | None = None  # made for the first audio, which may give the rate
-        self._format, self._bytes_per_second, self._light_bytes = ("", 0), 1, 0
+        self._format, self._bytes_per_second = ("", 0), 1
         self._queue: deque[tuple[bool, bytes | memoryview]] = deque()  # (is played, audio)
         self._wanted_bytes = 0  # until the queue can change anything
         self._seconds = self._played_until = self._heard_seconds = 0.0
@@ -74,7 +77,7 @@ class Call:
             self._empty_messages = 0
         while self._queue:
             session = self._opened()
-            if self._is_light and self._wanted_bytes > -self._light_bytes and not session.may_end:
+            if self._is_quick(session):
                 events += self._hear_a_slice(session)
             else:
                 events += await self._service.calls.run(self._hear_a_slice, session)
@@ -134,16 +137,23 @@ class Call:
         if self._session is None or self._format != self._stated_format():
             encoding, rate = self._format = self._stated_format()
             self._bytes_per_second = rate * SAMPLE_BYTES[encoding]
-            self._light_bytes = round(LIGHT_SPARE_SECONDS * self._bytes_per_second)
             recognizer, timeouts = self.question.recognizer, self.settings.timeouts
             self._session = Session(recognizer, rate, timeouts, encoding, self._seconds)
             self._note(self._session, ())
         return self._session
 
+    def _is_quick(self, session: Session) -> bool:
+        """Whether all that is queued can be heard without holding up the other calls."""
+        spare_seconds = -self._wanted_bytes / self._bytes_per_second
+        is_short = spare_seconds < SLICE_SECONDS and session.turn_seconds < SHORT_TURN_SECONDS
+        if is_short and self._service.has_one_core and self.question.is_quick:
+            return True
+        return self._is_light and spare_seconds < LIGHT_SPARE_SECONDS and not session.may_end
+
     def _hear_a_slice(self, session: Session) -> list[Event]:
         """What is played stays in step with what is heard, or its echo could not be found."""
         events: list[Event] = []
-        room, began = SLICE_SECONDS * self._bytes_per_second, time.thread_time()
+        room, began = SLICE_SECONDS * self._bytes_per_second, time.perf_counter()
         while self._queue and room:
             is_played, pieces = self._queue[0][0], []
             while self._queue and self._queue[0][0] == is_played and room:
@@ -154,7 +164,7 @@ class Call:
                 room -= len(pieces[-1])
             take = session.play if is_played else session.feed
             events += self._note(session, take(b"".join(pieces)) or ())
-        self._is_light = time.thread_time() - began < LIGHT_CPU_SECONDS and not self._queue
+        self._is_light = time.perf_counter() - began < LIGHT_SECONDS and not self._queue
         return events
 
     def _press_and_end(self, session: Session, command: Command) -> list[Event]:

@@ -8,6 +8,7 @@ from contextlib import closing, suppress
 from brogue.errors import BrogueError
 from brogue.server.access import Access, key_of
 from brogue.server.call import Call, Command
+from brogue.server.frames import Message
 from brogue.server.protocols import Vosk, serializer_for
 from brogue.server.protocols.base import Reply, Serializer, parsed
 from brogue.server.protocols.twilio import parameters_of
@@ -15,7 +16,7 @@ from brogue.server.refusal import INVALID, TIMED_OUT, WEBHOOK_FAILED, Refusal
 from brogue.server.service import Service
 from brogue.server.settings import from_address
 from brogue.server.webhook import Webhook
-from brogue.server.websocket import Message, WebSocket, framed
+from brogue.server.websocket import WebSocket, framed
 
 # Asterisk hangs up unless the one that it offers comes back.
 VOSK_MODULE, AEAP = "ws", "speech_to_text"
@@ -93,6 +94,9 @@ class Connection:
         """Serve messages up to one that needs waiting for. True if the call is over."""
         command = await self._socket.next(self._take)
         events = await self._call.perform(command)
+        if self._webhook is None and command.audio is not None and not events:
+            self._socket.send(self._acknowledgement)
+            return False
         if self._webhook is None:
             self._socket.send(_framed(self._protocol.write(command, events)))
             self._acknowledgement = _framed(self._protocol.write(QUIET_FRAME, ()))

@@ -8,6 +8,8 @@ from brogue import CompiledGrammar, Recognizer, Result
 from brogue.language.english import ENGLISH
 from brogue.server.settings import Source
 
+MAX_QUICK_ARCS = 1_000_000  # any builtin has fewer, and a list of thousands of names more
+
 
 @dataclass(frozen=True, eq=False)
 class Entry:
@@ -39,6 +41,14 @@ class Question:
     def is_sensitive(self) -> bool:
         grammars = (entry.compiled.grammar for entry in self.entries.values())
         return any(grammar and grammar.is_sensitive for grammar in grammars)
+
+    @cached_property
+    def is_quick(self) -> bool:
+        """Whether the search and the value of a turn are sure to cost little beside its scores."""
+        compiled = [entry.compiled for entry in self.entries.values()]
+        arcs = sum(len(one.graph.arcs) for one in compiled if one.graph)
+        has_scripts = any(one.grammar and one.grammar.runs_scripts for one in compiled)
+        return arcs <= MAX_QUICK_ARCS and not has_scripts
 
     @cached_property
     def guessed(self) -> list[str]:

@@ -50,6 +50,7 @@ class Service:
         self._shared_folders: list[FilePath | None] = [self.metrics.folder]
         self._shared_folders.append(folder.store if folder else None)
         own_cores = max(cores() // workers, 1)
+        self.has_one_core = own_cores == 1
         # The spare thread keeps other calls going while one has a long turn recognized.
         self.calls = WorkerPool("call", limits.calls, own_cores + 1, self.roster)
         self.uploads = WorkerPool("upload", limits.uploads, max(own_cores // 2, 1), self.roster)

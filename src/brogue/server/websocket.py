@@ -19,9 +19,8 @@ from websockets.http11 import Request
 from websockets.protocol import State
 from websockets.server import ServerProtocol
 
+from brogue.server.frames import FrameSplitter, Message, RawFrame, decoded
 from brogue.server.limits import MAX_MESSAGE_BYTES, MEGABYTE
-
-type Message = str | bytes
 
 MAX_BACKLOG_BYTES = MEGABYTE  # past this, the client's messages wait in the network
 MESSAGE_OVERHEAD_BYTES = 64
@@ -47,13 +46,14 @@ class WebSocket(asyncio.Protocol):
         self._loop = asyncio.get_running_loop()
         self._protocol = ServerProtocol(max_size=MAX_MESSAGE_BYTES)
         self._task: asyncio.Task[None] | None = None
+        self._splitter = FrameSplitter()
         self._fragments = bytearray()
         self._is_text = False
         self._backlog: deque[Message] = deque()
         self._backlog_bytes = 0
         self._outgoing: list[bytes] = []
         self._waiter: tuple[asyncio.Future[Any], Callable[[Message], Any]] | None = None
-        self._is_gone = self._is_clogged = False
+        self._has_request = self._is_gone = self._is_clogged = False
         self._heard_at = 0.0
         self._timer: asyncio.TimerHandle | None = None
 
@@ -108,13 +108,14 @@ class WebSocket(asyncio.Protocol):
         self._server.connections.add(cast(Any, self))
 
     def data_received(self, data: bytes) -> None:
-        was_open = self._protocol.state is State.OPEN
-        self._protocol.receive_data(data)
-        for event in self._protocol.events_received():
-            if isinstance(event, Request):
-                self._begin(event)
-            elif was_open and isinstance(event, Frame) and event.opcode <= Opcode.BINARY:
-                self._assemble(event)
+        if not self._has_request:
+            self._parse(data)
+        else:
+            for item in self._splitter.feed(data):
+                if isinstance(item, RawFrame):
+                    self._parse(item.data)
+                elif self._is_open:
+                    self._add(item)
         self._deliver()
         if self._protocol.state is State.CLOSING or self._protocol.eof_sent:
             self._lose_client()
@@ -136,7 +137,21 @@ class WebSocket(asyncio.Protocol):
         self.close(CloseCode.SERVICE_RESTART)
         self._transport.close()
 
+    @property
+    def _is_open(self) -> bool:
+        return self._protocol.state is State.OPEN and not self._protocol.eof_sent
+
+    def _parse(self, data: bytes) -> None:
+        was_open = self._is_open
+        self._protocol.receive_data(data)
+        for event in self._protocol.events_received():
+            if isinstance(event, Request):
+                self._begin(event)
+            elif was_open and isinstance(event, Frame) and event.opcode <= Opcode.BINARY:
+                self._assemble(event)
+
     def _begin(self, request: Request) -> None:
+        self._has_request = True
         self._acceptance = self._protocol.accept(request)
         if self._acceptance.status_code != 101:
             return self._protocol.send_response(self._acceptance)
@@ -156,13 +171,13 @@ class WebSocket(asyncio.Protocol):
             self._is_text = frame.opcode is Opcode.TEXT
         self._fragments += frame.data
         if frame.fin:
-            self._heard_at = time.monotonic()
-            data = bytes(self._fragments)
+            self._add(decoded(bytes(self._fragments), self._is_text))
             self._fragments.clear()
-            self._backlog.append(
-                message := data.decode(errors="replace") if self._is_text else data
-            )
-            self._backlog_bytes += len(message) + MESSAGE_OVERHEAD_BYTES
+
+    def _add(self, message: Message) -> None:
+        self._heard_at = time.monotonic()
+        self._backlog.append(message)
+        self._backlog_bytes += len(message) + MESSAGE_OVERHEAD_BYTES
 
     def _deliver(self) -> None:
         if self._waiter and not self._waiter[0].done():
