@@ -10,7 +10,7 @@ from brogue.train.digits import Settings, train_digits
 from brogue.train.workspace import Workspace
 
 # It gives nothing but the times to cut at, so a small model will do.
-ALIGNER = Settings(body_gaussians=4, edge_gaussians=4, epochs=0)
+ALIGNER = Settings(body_gaussians=4, edge_gaussians=4, context_examples=None, epochs=0)
 
 
 @dataclass(frozen=True)

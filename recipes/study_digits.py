@@ -4,6 +4,7 @@ python -m recipes.study_digits CORPORA OUT
 """
 
 from brogue.corpus import read_corpus
+from brogue.studies.accents import ablations
 from brogue.studies.accents.comparison import compare
 from brogue.train.workspace import workspace_for
 from recipes import study
@@ -17,7 +18,8 @@ def main() -> None:
     train = read_corpus(*(corpora / name / "train.jsonl" for name in CORPORA))
     test = read_corpus(*(corpora / name / "dev-digits.jsonl" for name in CORPORA))
     with workspace_for(out / "study") as workspace:
-        compared = compare(list(filter(is_digits, train)), test, workspace, models=out)
+        strings = list(filter(is_digits, train))
+        compared = compare(strings, test, workspace, models=out, without=ablations.ALL)
         study.publish(compared, ", ".join(CORPORA), out)
 
 

@@ -67,9 +67,14 @@ class Model:
             self.tree_statistics.check_against(self.tree, self.front_end.dimension)
 
     @property
+    def stride(self) -> int:
+        """Steps of 10 ms in a frame of the search."""
+        return self.front_end.stride * self.scorer.stride
+
+    @property
     def frame_seconds(self) -> float:
         """Of the search."""
-        return self.scorer.stride / FRAMES_PER_SECOND
+        return self.stride / FRAMES_PER_SECOND
 
     @cached_property
     def silent_states(self) -> list[int]:

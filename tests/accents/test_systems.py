@@ -5,6 +5,7 @@ import pytest
 
 from brogue import BrogueError, Recognizer, compile_grammar
 from brogue.corpus import read_corpus
+from brogue.studies.accents import ablations
 from brogue.studies.accents.merging import multi_transitional
 from brogue.studies.accents.systems import train_systems
 from brogue.train.digits import Settings, units
@@ -91,6 +92,13 @@ def test_univ_has_twice_the_gaussians_in_heads_and_tails(systems):
 
     assert largest(systems.by_accent["low"]) == [4, 4, 4]
     assert largest(systems.universal) == [8, 4, 8]
+
+
+@pytest.mark.parametrize("part", [one for one in ablations.ALL if one != ablations.KNOWN_LENGTH])
+def test_each_ablation_changes_the_settings_or_the_search(systems, part):
+    whole, asked = Settings(), []
+    model = ablations.ablated(part, whole, lambda one: asked.append(one) or systems.universal)
+    assert (asked != [whole]) != (model.decoder_options.duration_scale == 0)
 
 
 @pytest.mark.parametrize(

@@ -14,8 +14,9 @@ from tests.digits.voices import DIGITS, RATE, say, strings
 
 @pytest.fixture(scope="module")
 def model(toy_manifest, tmp_path_factory):
+    """With frames 20 ms apart, as in the bundled model."""
     workspace, settings = Workspace(tmp_path_factory.mktemp("steps")), Settings(4, 4, epochs=0)
-    settings = replace(settings, perceptual=True)
+    settings = replace(settings, perceptual=True, stride=2, states=(2, 3, 2))
     return train_digits(read_corpus(toy_manifest), workspace, settings=settings)
 
 
@@ -48,11 +49,23 @@ def test_a_long_recording_gets_the_usual_variance_whatever_its_loudness():
     assert np.allclose(front_end(samples / 100), features, atol=1e-2)
 
 
-@pytest.mark.parametrize(("length", "frames"), [(0, 0), (239, 0), (240, 1), (8000, 98)])
+@pytest.mark.parametrize(("length", "frames"), [(0, 0), (239, 0), (240, 1), (8000, 49)])
 def test_digital_silence_gives_finite_features(model, length, frames):
     features = model.front_end(np.zeros(length, np.float32))
     assert features.shape == (frames, 39)
     assert np.isfinite(features).all()
+
+
+def test_a_stride_leaves_frames_out():
+    every, strided = (PerceptualCepstra(stride=stride).static(speech()) for stride in (1, 2))
+    assert strided[:, :CEPSTRA] == pytest.approx(every[::2, :CEPSTRA], abs=0.02)
+
+
+def test_word_times_allow_for_the_stride(model):
+    spoken = say(DIGITS, np.random.default_rng(3))
+    words = Recognizer(model, threshold=0).recognize(spoken.samples, RATE).words
+    times = np.array([(word.start, word.end) for word in words])
+    assert times == pytest.approx(np.array(spoken.times), abs=0.07)
 
 
 def test_the_projected_model_recognizes_files_and_calls(model):

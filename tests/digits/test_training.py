@@ -66,16 +66,20 @@ def test_a_seen_context_has_its_own_states_and_the_others_back_off(toy_model):
     def head_of_one(before):
         row = np.array([model.tree.unit_numbers[unit] for unit in (before, "one.head")])
         contexts = contexts_of(Ragged.from_rows([row]), np.ones(2, bool), len(model.tree.units))
-        return model.tree.states(contexts)[1, 0]
+        return model.tree.states(contexts)[1, :3].tolist()
 
     seen, unseen = head_of_one("two.tail"), head_of_one("double.tail")
-    assert seen != unseen == head_of_one("oh.tail") == units.backoff_states(model.tree)[seen]
+    assert set(seen).isdisjoint(unseen)
+    assert unseen == head_of_one("oh.tail") == units.backoff_states(model.tree)[seen].tolist()
 
 
 def test_training_finds_the_common_contexts(toy_model):
     backoff = units.backoff_states(toy_model.tree)
     own = backoff != np.arange(len(backoff))
     assert set(units.state_parts(toy_model.tree)[own]) == {"head", "tail"}
+    mixtures = toy_model.mixtures
+    shifts = mixtures.select(np.flatnonzero(own)).means - mixtures.select(backoff[own]).means
+    assert 0 < np.abs(shifts / np.sqrt(mixtures.select(backoff[own]).variances)).mean() < 0.2
 
 
 def test_any_language_and_rate_trains(tmp_path):

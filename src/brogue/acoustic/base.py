@@ -20,7 +20,7 @@ class Scorer(Protocol):
 
     @property
     def live_block(self) -> int:
-        """The fewest frames of features that a live call should give at a time."""
+        """The fewest steps of 10 ms that a live call should give at a time."""
 
     @property
     def state_count(self) -> int: ...

@@ -1,5 +1,6 @@
 """Mixtures of diagonal Gaussians, one for each tied state."""
 
+import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +14,10 @@ from brogue.util.ragged import are_offsets, members, offsets_of
 from brogue.util.storage import is_array, require, storable
 
 # Gaussians times frames in one matrix product: the result should stay in the processor's cache.
-BLOCK_SCORES = 1 << 19
+BLOCK_SCORES = 1 << 18
+LANES = 16  # frames in the widest vector. Those left over would be summed one at a time.
+
+_scratch = threading.local()
 
 
 @storable("Mixtures")
@@ -112,16 +116,29 @@ class Mixtures:
         if states is not None:
             coefficients = coefficients[members(offsets, states)[1]]
             offsets = offsets_of(self.sizes[states])
-        block = int(np.clip(BLOCK_SCORES // len(coefficients) // 32 * 32, 96, 512))
+        block = int(np.clip(BLOCK_SCORES // len(coefficients) // 64 * 64, 128, 512))
 
         def blocks(features: np.ndarray, last: bool) -> Iterator[np.ndarray]:
             for start in range(0, len(features), block):
-                densities = coefficients @ expanded(features[start : start + block]).T
-                peaks, sums = _sum_mixtures(densities, offsets)
-                peaks += np.log(sums, out=sums)
-                yield np.ascontiguousarray(peaks.T)
+                yield _scores(coefficients, offsets, features[start : start + block])
 
         return blocks
+
+
+def _scores(coefficients: np.ndarray, offsets: np.ndarray, features: np.ndarray) -> np.ndarray:
+    terms = np.zeros((-(-len(features) // LANES) * LANES, coefficients.shape[1]), np.float32)
+    terms[: len(features)] = expanded(features)
+    densities = np.matmul(coefficients, terms.T, out=_room(len(coefficients), len(terms)))
+    peaks, sums = _sum_mixtures(densities, offsets)
+    peaks += np.log(sums, out=sums)
+    return np.ascontiguousarray(peaks.T[: len(features)])
+
+
+def _room(rows: int, columns: int) -> np.ndarray:
+    """This thread's own. Fresh pages from the system take longer to map than to fill."""
+    if len(getattr(_scratch, "values", ())) < rows * columns:
+        _scratch.values = np.empty(max(rows * columns, BLOCK_SCORES), np.float32)
+    return _scratch.values[: rows * columns].reshape(rows, columns)
 
 
 def expanded(features: np.ndarray) -> np.ndarray:

@@ -66,7 +66,7 @@ def _speech_states(model: Model, graph: Graph, clips: list[np.ndarray]) -> np.nd
     states = np.concatenate([np.empty(0, int), *each(recognized, clips, label="Listening")])
     # Silence is most of a short call, and says nothing of the voice.
     states[model.tree.owners[states, 0] == 0] = -1
-    if (heard := np.count_nonzero(states >= 0)) < MIN_FRAMES:
+    if (heard := model.stride * np.count_nonzero(states >= 0)) < MIN_FRAMES:
         raise BrogueError(
             f"the recordings hold {heard / FRAMES_PER_SECOND:.1f} s of recognized speech: "
             f"give at least {MIN_FRAMES / FRAMES_PER_SECOND:g} s, and a grammar that covers it"

@@ -44,7 +44,7 @@ class Decoder:
     def advance(self, scores: np.ndarray, over_silence: np.ndarray) -> None:
         """Take scores, and how far the best state of each frame leads silence."""
         # Garbage follows the best state at a fixed cost, and goes on through the gaps in speech.
-        garbage_costs = np.minimum(over_silence, GARBAGE_COST * self.model.scorer.stride)
+        garbage_costs = np.minimum(over_silence, GARBAGE_COST * self.model.stride)
         for search in self._searches.values():
             search.advance(scores, garbage_costs)
         self.frames += len(scores)

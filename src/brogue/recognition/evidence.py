@@ -42,7 +42,7 @@ def evidence_for(
     near_misses = [best.path.cost - one.path.cost for one in others if not one.interpretation]
     garbage_seconds = max(aside_cost, 0) / GARBAGE_COST / FRAMES_PER_SECOND
 
-    starts, ends = (column[spoken][answer] * model.scorer.stride for column in segments[1:3])
+    starts, ends = (column[spoken][answer] * model.stride for column in segments[1:3])
     peaks = np.array([talker.peak(start, end) for start, end in zip(starts, ends, strict=True)])
     return Evidence(
         odds=_odds(best.posterior),

@@ -83,14 +83,15 @@ class LivePass:
         self._scoring = model.scorer.start_live()
         self._talker = MainTalker(model)
         self._activity = VoiceActivity()
-        self._window, self._hop = frame_sizes(model.front_end)
+        window, hop = frame_sizes(model.front_end)
+        self._hop, self._overlap = hop // model.front_end.stride, window - hop  # a hop of 10 ms
         self._block = model.scorer.live_block
         self._heard = 0  # samples
         self._unmeasured = np.empty(0, np.float32)  # less than a frame
 
     def wanted(self, is_urgent: bool) -> int:
         """Samples until the next step, which is as short as it can be if it `is_urgent`."""
-        block, overlap = self._block * self._hop, self._window - self._hop
+        block, overlap = self._block * self._hop, self._overlap
         step = block if is_urgent else max(STEP_FRAMES // self._block, 1) * block
         scored = max(self._heard - overlap, 0) // block * block
         return scored + step + overlap - self._heard

@@ -28,7 +28,7 @@ class MainTalker:
     def __init__(self, model: Model) -> None:
         self.levels = np.empty(0, np.float32)  # of all the audio
         self.level = FLOOR_DB  # the caller's
-        self._stride, self._scale = model.scorer.stride, model.decoder_options.acoustic_scale
+        self._stride, self._scale = model.stride, model.decoder_options.acoustic_scale
         self._silent_states = np.array(model.silent_states)
         self._bang = round(BANG_SECONDS / model.frame_seconds)
         self._speech = np.empty(0, np.float32)  # the level around each frame of speech, sorted

@@ -18,6 +18,10 @@ class FrontEnd(Protocol):
         """Whether a frame's features depend on that frame's samples alone."""
 
     @property
+    def stride(self) -> int:
+        """Steps of 10 ms from one frame to the next."""
+
+    @property
     def window_seconds(self) -> float: ...
 
     @property
@@ -44,7 +48,7 @@ def check_settings(sample_rate: int, *per_cepstrum: Sequence[float], cepstra: in
 def frame_sizes(front_end: FrontEnd) -> tuple[int, int]:
     """Samples in a window, and between the starts of two."""
     rate = front_end.sample_rate
-    return round(front_end.window_seconds * rate), rate // FRAMES_PER_SECOND
+    return round(front_end.window_seconds * rate), rate // FRAMES_PER_SECOND * front_end.stride
 
 
 def frames_of(samples: np.ndarray, front_end: FrontEnd) -> np.ndarray:

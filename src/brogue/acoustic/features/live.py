@@ -4,7 +4,7 @@ import numpy as np
 
 from brogue.acoustic.features.base import REACH, FrontEnd, frame_sizes
 
-# A front end that normalises over a recording gets this many recent frames to do it on,
+# A front end that normalises over a recording gets this many steps of 10 ms to do it on,
 # and its newest frames wait until their derivatives are known.
 HISTORY = 300
 
@@ -14,7 +14,8 @@ class LiveFeatures:
 
     def __init__(self, front_end: FrontEnd) -> None:
         self._front_end = front_end
-        self._history, self._look_ahead = (0, 0) if front_end.causal else (HISTORY, REACH)
+        history = HISTORY // front_end.stride
+        self._history, self._look_ahead = (0, 0) if front_end.causal else (history, REACH)
         self._samples = np.empty(0, np.float32)
         self._given = 0  # frames of `_samples` that have been returned
 

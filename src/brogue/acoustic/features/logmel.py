@@ -27,6 +27,7 @@ _HANN = (np.hanning(WINDOW + 1)[:-1] * WINDOW**0.5).astype(np.float32)
 @dataclass(frozen=True)
 class LogMel:
     causal: ClassVar[bool] = True
+    stride: ClassVar[int] = 1
     window_seconds: ClassVar[float] = WINDOW / RATE
     sample_rate: ClassVar[int] = RATE
     dimension: ClassVar[int] = BANDS

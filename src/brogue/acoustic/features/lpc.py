@@ -21,6 +21,7 @@ from brogue.util.compiled import kernel
 from brogue.util.storage import are_indices, is_array, require, storable
 
 CEPSTRA, MAX_ORDER = 12, 64
+MAX_STRIDE = 3  # beyond it, there are gaps between the windows
 PRE_EMPHASIS = 0.95
 MIN_RANGE = 100.0  # audio whose peak is not this far above its quiet is all background
 VARIANCE_PRIOR_FRAMES = 100  # how much the usual variance counts against a recording's own
@@ -38,6 +39,8 @@ class LpcCepstra:
     sample_rate: int = 8000
     order: int = 10
     usual_mean: tuple[float, ...] = (0.0,) * CEPSTRA  # of speech in the training data
+    stride: int = 1
+    subtracts_mean: bool = True
 
     causal: ClassVar[bool] = False
     window_seconds: ClassVar[float] = 0.03
@@ -48,6 +51,7 @@ class LpcCepstra:
     def check(self) -> None:
         check_settings(self.sample_rate, self.usual_mean, cepstra=CEPSTRA)
         require(are_indices(self.order - 1, MAX_ORDER), "the predictor's order is impossible")
+        require(are_indices(self.stride - 1, MAX_STRIDE), "the stride is impossible")
 
     def __call__(self, samples: np.ndarray) -> np.ndarray:
         return with_derivatives(self.normalised(self.static(samples)))
@@ -67,7 +71,9 @@ class LpcCepstra:
 
         The mean of one short word is mostly that word's vowel, so it leans on the usual mean.
         """
-        weights = speech_weights(static)
+        if not self.subtracts_mean:
+            return static.copy()
+        weights = self.stride * speech_weights(static)
         total = weights @ static[:, :CEPSTRA] + self.prior_frames * np.array(self.usual_mean)
         return static - np.append(total / (weights.sum() + self.prior_frames), 0).astype(np.float32)
 
@@ -107,7 +113,7 @@ class PerceptualCepstra(LpcCepstra):
         return self.project(self.normalised(self.static(samples)))
 
     def normalised(self, static: np.ndarray) -> np.ndarray:
-        static, weights = super().normalised(static), speech_weights(static)
+        static, weights = super().normalised(static), self.stride * speech_weights(static)
         spread = weights @ static[:, :CEPSTRA] ** 2 / self.usual_variance + VARIANCE_PRIOR_FRAMES
         static[:, :CEPSTRA] /= np.sqrt(spread / (weights.sum() + VARIANCE_PRIOR_FRAMES))
         return static

@@ -52,6 +52,7 @@ class Mfcc:
     projection: np.ndarray = field(default_factory=derivatives)  # trained: LDA, then MLLT
 
     causal: ClassVar[bool] = False
+    stride: ClassVar[int] = 1
     window_seconds: ClassVar[float] = 0.025
 
     def check(self) -> None:

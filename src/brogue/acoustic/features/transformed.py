@@ -23,6 +23,10 @@ class Transformed:
         return self.inner.causal
 
     @property
+    def stride(self) -> int:
+        return self.inner.stride
+
+    @property
     def window_seconds(self) -> float:
         return self.inner.window_seconds
 

@@ -1,7 +1,7 @@
 """Train the systems, and test each on every accent."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -12,9 +12,11 @@ from brogue.errors import BrogueError
 from brogue.evaluation.trials import Trial, evaluate
 from brogue.language.english import ENGLISH
 from brogue.lexicon.numbers import STRING_WORDS
+from brogue.model import Model
 from brogue.recognition.recognizer import Recognizer
-from brogue.studies.accents.systems import System, Systems, by_accent, train_systems
-from brogue.train.digits import Settings
+from brogue.studies.accents import ablations
+from brogue.studies.accents.systems import System, by_accent, train_systems
+from brogue.train.digits import Settings, train_digits
 from brogue.train.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -49,34 +51,37 @@ def compare(
     settings: Settings | None = None,
     sample_rate: int = 8000,
     models: Path | None = None,
+    without: Sequence[str] = ablations.QUICK,
+    only: Collection[str] | None = None,
 ) -> Comparison:
-    """Test with the length of each string known. The systems are saved in the folder `models`."""
+    """Test with the length of each string known. The systems are saved in the folder `models`.
+
+    UNIV is also tested `without` each of those parts. `only` names the systems to test, if not all.
+    """
     by_accent([*train, *test])
     of_digits = vocabulary_of([*train, *test]) <= STRING_WORDS
     grammar = "digits" if of_digits else "words"
     if empty := next((one for one in test if not _length(one, grammar)), None):
         raise BrogueError(f"{empty.origin} holds no string to recognize: leave it out of the test")
-    trained = train_systems(train, settings or Settings(), workspace, sample_rate)
+    settings = replace(settings or Settings(), perceptual=False, trains_silence=True)  # the paper's
+    trained = train_systems(train, settings, workspace, sample_rate)
     paths = trained.save(models or workspace.folder / "systems")
+
+    def universal(changed: Settings) -> Model:
+        return train_digits(train, workspace, sample_rate=sample_rate, settings=changed)
+
+    lacking = {part: ablations.ablated(part, settings, universal) for part in without}
+    systems = {name: one for name, one in trained.named().items() if not only or name in only}
     log.info("Testing")
     return Comparison(
-        {name: _trials(system, test, grammar) for name, system in trained.named().items()},
-        _ablations(trained, test, grammar),
+        {name: _trials(system, test, grammar) for name, system in systems.items()},
+        {
+            part: _trials(model, test, grammar, knows_length=part != ablations.KNOWN_LENGTH)
+            for part, model in lacking.items()
+        },
         {name: [path.stat().st_size] for name, path in paths.items()},
         of_digits,
     )
-
-
-def _ablations(trained: Systems, test: Sequence[Utterance], grammar: str) -> dict[str, list[Trial]]:
-    universal = trained.universal
-    timeless = replace(
-        universal, decoder_options=replace(universal.decoder_options, duration_scale=0.0)
-    )
-    return {
-        "string error training": _trials(trained.before_mce, test, grammar),
-        "duration penalties": _trials(timeless, test, grammar),
-        "known length": _trials(universal, test, grammar, knows_length=False),
-    }
 
 
 def _trials(

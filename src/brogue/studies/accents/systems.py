@@ -21,7 +21,7 @@ from brogue.train.digits.speech import fit_mixture
 from brogue.train.digits.trainer import (
     MIN_EXAMPLES,
     check_vocabulary,
-    train_stages,
+    train_with,
     without_rare_words,
 )
 from brogue.train.estimate.shard import prepare
@@ -40,7 +40,6 @@ class Systems:
     by_accent: Mapping[str, Model]
     classifier: Mixtures  # a state for each accent
     universal: Model
-    before_mce: Model  # the universal model before MCE training
 
     def named(self) -> dict[str, System]:
         # One grammar is compiled for all the members, so they must know the same words.
@@ -79,17 +78,19 @@ def train_systems(
         raise BrogueError(f"the only accent is {some(groups)}: give two or more to compare")
     check_vocabulary(utterances)
     groups = {accent: _trainable(accent, group) for accent, group in groups.items()}
-    # As in the paper. One front end serves all, so that their scores can be compared.
-    settings = replace(settings, perceptual=False, trains_silence=True)
+    # One front end serves all, so that their scores can be compared.
     front_end = fit_front_end(utterances, sample_rate, settings, workspace)
-    narrow = replace(settings, edge_gaussians=settings.edge_gaussians // 2)
     members = {}
     for accent, group in groups.items():
         log.info("Training on the accent %s", accent)
-        _, members[accent] = train_stages(group, front_end, narrow, workspace)
+        members[accent] = train_with(group, front_end, for_one_accent(settings), workspace)
     log.info("Training on all the accents")
-    before_mce, universal = train_stages(utterances, front_end, settings, workspace)
-    return Systems(members, _classifier(groups, front_end, workspace), universal, before_mce)
+    universal = train_with(utterances, front_end, settings, workspace)
+    return Systems(members, _classifier(groups, front_end, workspace), universal)
+
+
+def for_one_accent(universal: Settings) -> Settings:
+    return replace(universal, edge_gaussians=universal.edge_gaussians // 2)
 
 
 def by_accent(utterances: Iterable[Utterance]) -> dict[str, list[Utterance]]:

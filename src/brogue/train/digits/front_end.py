@@ -32,7 +32,9 @@ def fit_front_end(
     check_sample_rate(sample_rate)
     spoken = [utterance for utterance in utterances if utterance.words]
     sample = spoken[:: len(spoken) // SAMPLE_UTTERANCES + 1]
-    front_end = (PerceptualCepstra if settings.perceptual else LpcCepstra)(sample_rate)
+    front_end = (PerceptualCepstra if settings.perceptual else LpcCepstra)(
+        sample_rate, stride=settings.stride, subtracts_mean=settings.subtracts_mean
+    )
     summing = partial(total, partial(_speech_sums, front_end), split_corpus(sample))
     sums, spread, frames = workspace.inside(identity(sample), front_end).step("usual", summing)
     mean, variance = np.stack([sums, spread + 1e-3]) / np.maximum(frames, 1)

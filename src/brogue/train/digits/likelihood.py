@@ -16,21 +16,22 @@ from brogue.model import Model
 from brogue.train.digits import units
 from brogue.train.digits.front_end import fit_projection, projected
 from brogue.train.digits.settings import Settings
-from brogue.train.estimate.alignment import Alignment, align_evenly
+from brogue.train.estimate.alignment import align_evenly
 from brogue.train.estimate.shard import Shard, gather, realign
 from brogue.train.estimate.stats import Stats, accumulate
 from brogue.train.estimate.update import estimate_durations, reestimate, split
 from brogue.train.estimate.verification import verified
 from brogue.train.workspace import Workspace
 from brogue.util.parallel import total
-from brogue.util.ragged import Ragged, offsets_of
+from brogue.util.ragged import members, offsets_of
 
 MIXTURE_STEP = 4
 SILENCE_GAUSSIANS = 32
 # Each round aligns, grows the words' mixtures towards this size, and re-estimates them.
-ROUNDS = {"flat": (1, 1, 1, 2), "words": (2, 4), "contexts": (8, 16), "verified": (64,)}
+ROUNDS = {"flat": (1, 1, 1, 2), "words": (2, 4, 8, 16), "verified": (64,)}
 PASSES = 3  # of re-estimation for each alignment
 PRIOR_FRAMES = 5.0  # keeps a Gaussian with little data from collapsing onto it
+CONTEXT_PRIOR_FRAMES = 20.0
 QUIET = 0.65  # of the way down from a recording's peak to its background, in decibels
 
 
@@ -52,10 +53,32 @@ def train_by_likelihood(
         model = workspace.step("projection", partial(_project, model, front_end, corpus))
         corpus = projected(corpus, cast(PerceptualCepstra, model.front_end))
     model = rounds("words", model, corpus)
-    model = workspace.step("contexts", partial(_add_contexts, model, corpus, settings))
-    model = rounds("contexts", model, corpus)
-    corpus = verified(model, corpus, workspace)  # no earlier model is good enough to say
-    return rounds("verified", model, corpus), corpus
+    if settings.verifies:
+        corpus = verified(model, corpus, workspace)  # no earlier model is good enough to say
+    model = rounds("verified", model, corpus)
+    if settings.context_examples is not None:
+        adding = partial(_add_contexts, model, corpus, settings.context_examples)
+        model = workspace.step(f"contexts-{settings.context_examples}", adding)
+    return model, corpus
+
+
+def refitted(model: Model, corpus: Sequence[Shard]) -> Model:
+    """The same Gaussians, estimated from this corpus.
+
+    A context is too rare to train alone. Its frames also train the state that other contexts back
+    off to, and its own state is adapted from that one (MAP).
+    """
+    corpus, mixtures = realign(model, corpus), model.mixtures
+    backoff, states = units.backoff_states(model.tree), np.arange(mixtures.state_count)
+    _, originals = members(mixtures.offsets, backoff)
+    for _ in range(PASSES):
+        stats = gather(mixtures, corpus)
+        pooled = np.zeros_like(stats.moments)
+        np.add.at(pooled, originals, stats.moments)
+        general = reestimate(mixtures, replace(stats, moments=pooled), PRIOR_FRAMES).select(backoff)
+        both = Mixtures.joined([general, reestimate(general, stats, CONTEXT_PRIOR_FRAMES)])
+        mixtures = both.select(states + len(states) * (backoff != states))
+    return replace(model, scorer=mixtures)
 
 
 def mixture_sizes(model: Model, occupancy: np.ndarray, settings: Settings) -> np.ndarray:
@@ -69,7 +92,7 @@ def mixture_sizes(model: Model, occupancy: np.ndarray, settings: Settings) -> np
 
 def _flat_start(corpus: Sequence[Shard], front_end: LpcCepstra, settings: Settings) -> Model:
     vocabulary = {word for shard in corpus for words in shard.transcripts for word in words}
-    lexicon, tree = units.word_units(vocabulary)
+    lexicon, tree = units.word_units(vocabulary, settings.states)
     flat = Mixtures.flat(tree.state_count, front_end.dimension)
     durations = Durations.neutral(tree.state_count)
     model = Model(front_end, tree, durations, flat, lexicon, settings.decoder_options)
@@ -107,33 +130,21 @@ def _project(model: Model, front_end: PerceptualCepstra, corpus: Sequence[Shard]
     return replace(model, front_end=front_end, scorer=mixtures)
 
 
-def _add_contexts(model: Model, corpus: Sequence[Shard], settings: Settings) -> Model:
+def _add_contexts(model: Model, corpus: Sequence[Shard], min_examples: int) -> Model:
     counts = total(partial(units.count_neighbours, model.tree), realign(model, corpus))
-    common = [pair for pair, count in counts.items() if count >= settings.context_examples]
-    return units.with_contexts(model, common)
+    grown = units.with_contexts(model, [pair for pair, n in counts.items() if n >= min_examples])
+    return refitted(grown, corpus)
 
 
 def _round(model: Model, corpus: Sequence[Shard], settings: Settings, size: int) -> Model:
     corpus = realign(model, corpus)
-    backoff, mixtures = units.backoff_states(model.tree), model.mixtures
+    mixtures = model.mixtures
     limits = np.where(units.state_parts(model.tree) == SILENCE, 4 * size, size)
     for number in range(PASSES):
-        stats = total(partial(_stats, mixtures, backoff), corpus)
+        stats = gather(mixtures, corpus)
         mixtures = reestimate(mixtures, stats, PRIOR_FRAMES)
         if number == 0:
             sizes = mixture_sizes(model, stats.state_occupancy, settings)
             mixtures = split(mixtures, np.minimum(sizes, limits))
     shaped = estimate_durations(stats, shaped=size > MIXTURE_STEP)
     return replace(model, scorer=mixtures, durations=shaped)
-
-
-def _stats(mixtures: Mixtures, backoff: np.ndarray, shard: Shard) -> Stats:
-    """A frame in a context's own state also trains the state that other contexts back off to."""
-    features, alignment = shard.features.values, shard.aligned
-    states = alignment.visits.values
-    own = backoff[states] != states
-    frames = alignment.frames[own]
-    visits = Ragged.from_rows([backoff[states[own]]])
-    backed_off = Alignment(visits, frames, alignment.starts_word[own], frames.sum(keepdims=True))
-    again = features[alignment.by_frame(own) > 0]
-    return accumulate(mixtures, features, alignment) + accumulate(mixtures, again, backed_off)

@@ -4,11 +4,12 @@ After Katagiri, Juang and Lee: a smooth count of the strings that some competito
 down its gradient in the means, the log deviations and the log weights.
 """
 
+import logging
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from brogue.language.automaton import WordAutomaton
 from brogue.model import Model
 from brogue.search import Path, Search
 from brogue.search.graph import Graph
+from brogue.train.digits.likelihood import refitted
 from brogue.train.digits.settings import Settings
 from brogue.train.estimate.shard import Shard
 from brogue.train.estimate.stats import add_moments
@@ -34,6 +36,10 @@ DEVIATION_STEP = 0.1  # as a share of that: deviations have the noisiest gradien
 SLICES = GROUP_SHARDS = 8
 COMPETITOR_BEAM = 16.0  # a string further behind the best than this does not compete
 MAX_MOVE = 0.3  # of a mean in deviations, or of a log deviation or weight, in one step
+SHARES = (0.5, 1.0)  # of the way from the maximum likelihood estimate to an epoch's
+PATIENCE = 2  # epochs without a gain on the held-out speakers
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,20 +53,52 @@ class Gradient:
         return type(self)(self.loss + other.loss, self.moments + other.moments)
 
 
+class Risk(NamedTuple):
+    """How a model does on some strings. The smoothed count decides between equal counts."""
+
+    errors: float
+    loss: float
+
+
 def train_by_mce(
-    model: Model, corpus: Sequence[Shard], settings: Settings, workspace: Workspace
+    model: Model,
+    corpus: Sequence[Shard],
+    held_out: Sequence[Shard],
+    settings: Settings,
+    workspace: Workspace,
 ) -> Model:
-    count, epochs = math.ceil(len(corpus) / GROUP_SHARDS), settings.epochs
-    free = (model.mixtures.owners > 0) | settings.trains_silence
-    groups = [corpus[first::count] for first in range(count)] * epochs
-    frames = sum(len(shard.features.values) for shard in corpus)
-    longest = STEP * min(1, math.sqrt(FULL_STEP_FRAMES / frames))
-    lengths = np.linspace(longest, 0, len(groups) * SLICES, endpoint=False).reshape(-1, SLICES)
-    for number, group in enumerate(groups):
-        label = f"MCE, epoch {number // count + 1} of {epochs}"
-        descend = partial(_descend, model, free, group, lengths[number], label)
-        model = workspace.step(f"descent-{number}", descend)
-    return model
+    """The model, moved as far as mends most errors in `held_out`, which may be not at all.
+
+    A model hardly errs on speakers that it was trained on, so descent starts from one that is
+    refitted without them. Each epoch's move is also tried smoothed towards that start.
+    With nothing held out, the last epoch is taken as it is, as in the paper.
+    """
+    if not (held_out and settings.epochs):
+        return [model, *_epochs(model, corpus, settings, workspace)][-1]
+    start, loop = workspace.step("refitted", partial(refitted, model, corpus)), word_loop(model)
+
+    def risk(name: str, mixtures: Mixtures) -> Risk:
+        measure = partial(risk_of, replace(model, scorer=mixtures), loop)
+        return Risk(*workspace.step(f"risk-{name}", partial(total, measure, held_out)).tolist())
+
+    first = least = risk("0", start.mixtures)
+    best, best_epoch = model, 0
+    for epoch, descended in enumerate(_epochs(start, corpus, settings, workspace), start=1):
+        for share in SHARES:
+            move = [share * one for one in move_between(start.mixtures, descended.mixtures)]
+            found = risk(f"{epoch}-{share}", moved(start.mixtures, *move))
+            # Wider margins alone are no reason to move: they come with overfitting too.
+            if found.errors < first.errors and found < least:
+                least, best_epoch = found, epoch
+                best = replace(model, scorer=moved(model.mixtures, *move))
+        if epoch - best_epoch >= PATIENCE:
+            break
+    log.info("MCE: %d wrong held-out strings before, %d after", first.errors, least.errors)
+    return best
+
+
+def word_loop(model: Model) -> Graph:
+    return model.compile(WordAutomaton.loop(list(model.lexicon.entries)))
 
 
 def string_loss(cost: float, competitor_costs: np.ndarray) -> tuple[float, np.ndarray]:
@@ -77,9 +115,9 @@ def gradient_of(model: Model, loop: Graph, batch: slice, shard: Shard) -> Gradie
     mixtures, loss = model.mixtures, 0.0
     moments = np.zeros(mixtures.coefficients.shape)
     for features, right, competitors in _with_competitors(model, loop, batch, shard):
-        error, derivatives = string_loss(
-            right.cost, np.array([competitor.cost for competitor in competitors])
-        )
+        if not (right and competitors):
+            continue
+        error, derivatives = string_loss(right.cost, np.array([one.cost for one in competitors]))
         loss += error
         states = right.states
         for competitor, weight in zip(
@@ -89,6 +127,17 @@ def gradient_of(model: Model, loop: Graph, batch: slice, shard: Shard) -> Gradie
             add_moments(moments, mixtures, features[differs], competitor.states[differs], weight)
             add_moments(moments, mixtures, features[differs], states[differs], -weight)
     return Gradient(loss, moments)
+
+
+def risk_of(model: Model, loop: Graph, shard: Shard) -> np.ndarray:
+    """The fields of a `Risk`, so that shards add up."""
+    risk = np.zeros(2)
+    for _, right, competitors in _with_competitors(model, loop, slice(None), shard):
+        if not right:
+            risk += 1
+        elif len(costs := np.array([one.cost for one in competitors])):
+            risk += costs.min() < right.cost, string_loss(right.cost, costs)[0]
+    return risk
 
 
 def gradients(mixtures: Mixtures, moments: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -114,11 +163,35 @@ def moved(
     )
 
 
+def move_between(start: Mixtures, end: Mixtures) -> tuple[np.ndarray, ...]:
+    """The amounts by which `moved` would turn `start` into `end`."""
+    means = (end.means - start.means) / np.sqrt(start.variances)
+    return means, np.log(end.variances / start.variances) / 2, np.log(end.weights / start.weights)
+
+
+def _epochs(
+    model: Model, corpus: Sequence[Shard], settings: Settings, workspace: Workspace
+) -> Iterator[Model]:
+    """The model after each epoch."""
+    count, epochs = math.ceil(len(corpus) / GROUP_SHARDS), settings.epochs
+    free = (model.mixtures.owners > 0) | settings.trains_silence
+    frames = sum(len(shard.features.values) for shard in corpus)
+    longest = STEP * min(1, math.sqrt(FULL_STEP_FRAMES / frames))
+    lengths = np.linspace(longest, 0, epochs * count * SLICES, endpoint=False).reshape(-1, SLICES)
+    for number, own in enumerate(lengths):
+        epoch, first = divmod(number, count)
+        label = f"MCE, epoch {epoch + 1} of {epochs}"
+        descend = partial(_descend, model, free, corpus[first::count], own, label)
+        model = workspace.step(f"descent-{number}", descend)
+        if first == count - 1:
+            yield model
+
+
 def _descend(
     model: Model, free: np.ndarray, group: Sequence[Shard], lengths: np.ndarray, label: str
 ) -> Model:
     """Move the `free` Gaussians by a step of each length."""
-    loop = model.compile(WordAutomaton.loop(list(model.lexicon.entries)))
+    loop = word_loop(model)
     for number, length in enumerate(with_progress(iter(lengths), label, SLICES)):
         gradient = total(partial(gradient_of, model, loop, slice(number, None, SLICES)), group)
         by_mean, by_deviation, by_weight = gradients(
@@ -134,7 +207,7 @@ def _descend(
 
 def _with_competitors(
     model: Model, loop: Graph, batch: slice, shard: Shard
-) -> Iterator[tuple[np.ndarray, Path, list[Path]]]:
+) -> Iterator[tuple[np.ndarray, Path | None, list[Path]]]:
     """Each utterance's features, its transcript's path, and the best paths of other strings."""
     rows = [row for row in range(len(shard.transcripts))[batch] if row not in shard.left_out]
     transcripts, features = [shard.transcripts[row] for row in rows], shard.features
@@ -145,8 +218,8 @@ def _with_competitors(
         best = _best_paths(model, loop, 0, scores, COMPETITORS + 1)
         competitors = [path for path in best if path.words != words][:COMPETITORS]
         right = [path for path in best if path.words == words]
-        if competitors and (right := right or _best_paths(model, forced(), start, scores, 1)):
-            yield features[row], right[0], competitors
+        right = right or _best_paths(model, forced(), start, scores, 1)
+        yield features[row], right[0] if right else None, competitors
 
 
 def _best_paths(

@@ -16,10 +16,15 @@ class Settings:
     body_gaussians: int = 16  # in a state, at most
     edge_gaussians: int = 16  # the same for heads and tails
     frames_per_gaussian: int = 50  # at least, beyond a state's first four
-    context_examples: int = 20  # that a cross-word context needs to get states of its own
-    epochs: int = 6  # of MCE training
+    context_examples: int | None = 20  # that a cross-word context needs to get states of its own
+    epochs: int = 6  # of MCE training, at most
+    held_out: float = 0.15  # the share of the speakers who judge MCE training, and do not steer it
     # Training silence by MCE too, as the paper does, mends more errors. But steady noise
     # then looks like speech, so a silent caller never times out.
     trains_silence: bool = False
     perceptual: bool = False  # projected PLP cepstra in place of the paper's LPC cepstra
+    verifies: bool = True  # the transcripts. Right ones that fit badly are lost with the wrong.
+    subtracts_mean: bool = True  # of the cepstra
+    stride: int = 1  # steps of 10 ms between frames
+    states: tuple[int, int, int] = (3, 4, 3)  # in a head, a body and a tail
     decoder_options: DecoderOptions = DECODER_OPTIONS

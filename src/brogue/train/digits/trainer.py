@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from brogue.acoustic.features.lpc import LpcCepstra
-from brogue.corpus import Utterance, vocabulary_of
+from brogue.corpus import Utterance, hold_out, vocabulary_of
 from brogue.errors import BrogueError, some
 from brogue.model import Model
 from brogue.train.checks import check_has_words, corpus_facts
@@ -13,7 +13,7 @@ from brogue.train.digits.front_end import fit_front_end
 from brogue.train.digits.likelihood import train_by_likelihood
 from brogue.train.digits.mce import train_by_mce
 from brogue.train.digits.settings import Settings
-from brogue.train.estimate.shard import prepare
+from brogue.train.estimate.shard import Shard, prepare, split_corpus
 from brogue.train.workspace import Workspace, identity
 
 KIND = "head-body-tail word models"
@@ -32,18 +32,35 @@ def train_digits(
     check_vocabulary(utterances)
     settings = settings or Settings()
     front_end = fit_front_end(utterances, sample_rate, settings, workspace)
-    return train_stages(utterances, front_end, settings, workspace)[-1]
+    return train_with(utterances, front_end, settings, workspace)
 
 
-def train_stages(
+def train_with(
     utterances: Sequence[Utterance], front_end: LpcCepstra, settings: Settings, workspace: Workspace
-) -> tuple[Model, Model]:
-    """The model after maximum likelihood training, and after MCE training too."""
+) -> Model:
+    """Maximum likelihood and then MCE, for a front end that has been fitted."""
     unprojected = prepare(utterances, front_end, workspace)
-    steps = workspace.inside(identity(utterances), front_end, replace(settings, epochs=0))
+    # Models that differ only in their later stages share the earlier ones.
+    early = replace(settings, epochs=0, held_out=0, context_examples=None)
+    steps = workspace.inside(identity(utterances), front_end, early)
     before_mce, corpus = train_by_likelihood(unprojected, front_end, settings, steps)
     before_mce = replace(before_mce, about={"kind": KIND, **corpus_facts(utterances)})
-    return before_mce, train_by_mce(before_mce, corpus, settings, steps.inside(settings))
+    taught, held_out = divided(corpus, utterances, settings.held_out)
+    return train_by_mce(before_mce, taught, held_out, settings, steps.inside(settings))
+
+
+def divided(
+    corpus: Sequence[Shard], utterances: Sequence[Utterance], share: float
+) -> tuple[list[Shard], list[Shard]]:
+    """The shards without the held-out speakers, and those that have any with them alone."""
+    held = set(hold_out(utterances, share)[1])
+    taught, held_out = [], []
+    for shard, part in zip(corpus, split_corpus(utterances), strict=True):
+        rows = frozenset(range(len(part)))
+        own = {row for row in rows if part[row] in held} - shard.left_out
+        taught.append(replace(shard, left_out=shard.left_out | own))
+        held_out += [replace(shard, left_out=rows - own)] if own else []
+    return taught, held_out
 
 
 def _rare_words(utterances: Sequence[Utterance]) -> set[str]:

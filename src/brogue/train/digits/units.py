@@ -12,9 +12,8 @@ from brogue.lexicon import Lexicon, Pronunciation
 from brogue.model import Model
 from brogue.train.estimate.shard import Shard
 
-STATES = {"head": 3, "body": 4, "tail": 3}
-# The states that border on the neighbouring word. The others sound the same in any context.
-BORDER = {"head": (LEFT, (0,)), "tail": (RIGHT, (2,))}
+PARTS = ("head", "body", "tail")
+NEIGHBOUR = {"head": LEFT, "tail": RIGHT}  # the side that a part depends on
 
 Neighbours = Counter[tuple[str, str]]  # how often a head or a tail met each unit of another word
 
@@ -23,10 +22,10 @@ def part_of(unit: str) -> str:
     return unit.rpartition(".")[2]
 
 
-def word_units(vocabulary: Iterable[str]) -> tuple[Lexicon, ContextTree]:
+def word_units(vocabulary: Iterable[str], states: Sequence[int]) -> tuple[Lexicon, ContextTree]:
     """Three units for each word and one state of silence, as yet without context."""
-    units = {word: tuple(f"{word}.{part}" for part in STATES) for word in sorted(vocabulary)}
-    lengths = {unit: STATES[part_of(unit)] for three in units.values() for unit in three}
+    units = {word: tuple(f"{word}.{part}" for part in PARTS) for word in sorted(vocabulary)}
+    lengths = {unit: n for three in units.values() for unit, n in zip(three, states, strict=True)}
     lexicon = Lexicon({word: (Pronunciation(three),) for word, three in units.items()})
     return lexicon, ContextTree.without_context({SILENCE: 1, **lengths})
 
@@ -46,7 +45,7 @@ def count_neighbours(tree: ContextTree, shard: Shard) -> Neighbours:
     names = (*tree.units, SILENCE)
     contexts, _ = shard.aligned.contexts(tree)
     counts: Neighbours = Counter()
-    for part, (slot, _) in BORDER.items():
+    for part, slot in NEIGHBOUR.items():
         pairs, times = np.unique(contexts[:, [CENTRE, slot]], axis=0, return_counts=True)
         for (unit, neighbour), count in zip(pairs, times.tolist(), strict=True):
             if part_of(names[unit]) == part:
@@ -59,10 +58,9 @@ def with_contexts(model: Model, contexts: Iterable[tuple[str, str]]) -> Model:
     roots = {unit: list(trees) for unit, trees in model.tree.roots.items()}
     copied = list(range(model.tree.state_count))
     for unit, neighbour in sorted(contexts):
-        slot, positions = BORDER[part_of(unit)]
+        slot = NEIGHBOUR[part_of(unit)]
         members = (SILENCE, NOTHING) if neighbour == SILENCE else (neighbour,)
-        for position in positions:
-            general = roots[unit][position]
+        for position, general in enumerate(roots[unit]):
             roots[unit][position] = Branch(Question(neighbour, slot, members), len(copied), general)
             copied.append(_backoff(general))
     return replace(
