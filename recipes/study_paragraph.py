@@ -2,8 +2,9 @@
 
     python -m recipes.study_paragraph CORPORA OUT
 
-Each reading is aligned and cut into strings. Each fold of speakers is tested in turn, on systems
-trained on the other folds. Run the command again to resume.
+Each reading is aligned and cut into strings. Two of the four folds of speakers are tested in turn,
+on systems trained on the other three. UNIV is tested again on the same words in a new order, which
+shows what it has learnt of the one text. Run the command again to resume.
 """
 
 import operator
@@ -13,10 +14,13 @@ from functools import partial, reduce
 from itertools import pairwise
 from pathlib import Path
 from random import Random
+from typing import Any
 
+import numpy as np
 import soundfile
 
 from brogue.corpus import Utterance, read_corpus
+from brogue.studies.accents.ablations import CONTEXTS, MCE, QUICK
 from brogue.studies.accents.comparison import Comparison, compare
 from brogue.train.digits import Settings
 from brogue.train.workspace import Workspace, workspace_for
@@ -27,24 +31,35 @@ from recipes.excerpts import Timed, timed
 
 RATE = 8000
 MAX_STRING_WORDS = 16
+FADE_SAMPLES = 24
+TESTED_FOLDS = ("0", "1")
 # A speaker says most words once, which is too little for more than four Gaussians an accent.
-# Sixteen models are trained, and two epochs for each keep the study short.
+# Ten models are trained, and two epochs for each keep the study short.
 SETTINGS = Settings(body_gaussians=4, edge_gaussians=8, epochs=2)
 
 
-def cut(folder: Path, reading: Timed) -> list[Utterance]:
+def cut(folder: Path, is_shuffled: bool, reading: Timed) -> list[Utterance]:
     """Strings of 1 to 16 words, each in a WAV file, so that decoding Opus is not timed."""
     whole, strings = reading.utterance, []
     samples = whole.samples(RATE)
-    for first, last in pairwise(_cuts(len(whole.words), Random(whole.speaker))):
-        string = reading.excerpt(first, last)
-        path = folder / f"{string.id}.wav"
-        if not path.exists():
-            start, end = (round(reading.cuts[place] * RATE) for place in (first, last))
+    pieces = [samples[round(a * RATE) : round(b * RATE)] for a, b in pairwise(reading.cuts)]
+    words = list(zip(whole.words, map(_faded, pieces) if is_shuffled else pieces, strict=True))
+    if is_shuffled:
+        Random(whole.id).shuffle(words)
+    for first, last in pairwise(_cuts(len(words), Random(whole.speaker))):
+        said, sounds = zip(*words[first:last], strict=True)
+        name, audio = f"{whole.id}-{first}-{last}", np.concatenate(sounds)
+        if not (path := folder / f"{name}.wav").exists():
             with replacing(path) as unfinished:
-                soundfile.write(unfinished, samples[start:end], RATE)
-        strings.append(replace(string, audio=path, start=0.0, end=None))
+                soundfile.write(unfinished, audio, RATE)
+        strings.append(replace(whole, id=name, audio=path, words=said, duration=len(audio) / RATE))
     return strings
+
+
+def _faded(samples: np.ndarray) -> np.ndarray:
+    """So that a new join does not click."""
+    places = np.arange(len(samples), dtype=np.float32)
+    return samples * np.minimum(np.minimum(places, places[::-1]) / FADE_SAMPLES, 1)
 
 
 def _cuts(words: int, rng: Random) -> Iterator[int]:
@@ -55,24 +70,34 @@ def _cuts(words: int, rng: Random) -> Iterator[int]:
     yield words
 
 
-def strings_of(readings: Sequence[Utterance], workspace: Workspace) -> list[Utterance]:
-    cutting = each(partial(cut, workspace.folder / "strings"), timed(readings, workspace))
+def strings_of(readings: Sequence[Timed], folder: Path, is_shuffled: bool) -> list[Utterance]:
+    cutting = each(partial(cut, folder, is_shuffled), readings)
     return [string for strings in cutting for string in strings]
 
 
-def compare_fold(strings: Sequence[Utterance], workspace: Workspace, fold: object) -> Comparison:
-    train = [string for string in strings if string.fields["fold"] != fold]
-    test = [string for string in strings if string.fields["fold"] == fold]
-    return compare(train, test, workspace, settings=SETTINGS)
+def compare_folds(
+    train: Sequence[Utterance], test: Sequence[Utterance], workspace: Workspace, **which: Any
+) -> Comparison:
+    def compare_fold(fold: str) -> Comparison:
+        others = [string for string in train if str(string.fields["fold"]) != fold]
+        own = [string for string in test if str(string.fields["fold"]) == fold]
+        return compare(others, own, workspace, settings=SETTINGS, **which)
+
+    return reduce(operator.add, map(compare_fold, TESTED_FOLDS))
 
 
 def main() -> None:
     corpora, out = study.arguments(__doc__)
-    readings = read_corpus(corpora / "accent-archive" / "us-uk-au.jsonl")
-    folds = dict.fromkeys(reading.fields["fold"] for reading in readings)
     with workspace_for(out / "study") as workspace:
-        comparisons = map(partial(compare_fold, strings_of(readings, workspace), workspace), folds)
-        study.publish(reduce(operator.add, comparisons), "accent-archive", out)
+        readings = timed(read_corpus(corpora / "accent-archive" / "us-uk-au.jsonl"), workspace)
+        strings = strings_of(readings, workspace.folder / "strings", is_shuffled=False)
+        compared = compare_folds(strings, strings, workspace, without=(*QUICK, CONTEXTS))
+        study.publish(compared, "accent-archive", out)
+        shuffled = strings_of(readings, workspace.folder / "shuffled", is_shuffled=True)
+        compared = compare_folds(
+            strings, shuffled, workspace, without=(MCE, CONTEXTS), only=["UNIV"]
+        )
+        study.publish(compared, "accent-archive, with its words shuffled", out / "shuffled")
 
 
 if __name__ == "__main__":

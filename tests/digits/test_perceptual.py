@@ -40,6 +40,20 @@ def test_cepstra_agree_with_a_plain_reference():
     assert static[loudest, :CEPSTRA] == pytest.approx(cepstra * lifter, abs=1e-3)
 
 
+@pytest.mark.parametrize("stride", [1, 2])
+def test_normalising_agrees_with_a_plain_reference(stride):
+    usual_mean, usual_variance = np.random.default_rng(0).random((2, CEPSTRA))
+    front_end = PerceptualCepstra(
+        stride=stride, usual_mean=tuple(usual_mean), usual_variance=tuple(usual_variance)
+    )
+    static = front_end.static(speech())
+    cepstra, weights = static[:, :CEPSTRA], stride * np.interp(static[:, CEPSTRA], [-7, -3], [0, 1])
+    centred = cepstra - (weights @ cepstra + 15 * usual_mean) / (weights.sum() + 15)
+    variance = (weights @ centred**2 + 100 * usual_variance) / (weights.sum() + 100)
+    expected = np.column_stack([centred * np.sqrt(usual_variance / variance), static[:, CEPSTRA]])
+    assert front_end.normalised(static) == pytest.approx(expected, abs=1e-4)
+
+
 def test_a_long_recording_gets_the_usual_variance_whatever_its_loudness():
     front_end = PerceptualCepstra(usual_variance=(0.01,) * CEPSTRA)
     samples = speech(DIGITS * 100)

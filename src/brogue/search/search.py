@@ -1,6 +1,8 @@
 """The search through one recording, fed a block of scores at a time."""
 
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate
 
 import numpy as np
 
@@ -8,7 +10,7 @@ from brogue.acoustic.hmm.durations import Durations
 from brogue.search.graph import Graph
 from brogue.search.lattice import LINK, NO_LINK, UNMARKED, best_strings, prune
 from brogue.search.path import Path
-from brogue.search.viterbi import TOKEN, advance
+from brogue.search.viterbi import TOKEN, advance, frame_costs
 from brogue.util.storage import require, storable
 
 MAX_TOKENS = 400_000
@@ -55,17 +57,12 @@ class Search:
         self.arcs_visited = 0
         self.ceiling = 0.0  # the scaled score of the best state in each frame, summed
         self._graph, self._options, self._traces_states = graph, options, traces_states
-        scale = np.float32(options.duration_scale)
-        timeless = np.zeros((1, durations.stay.shape[1]), np.float32)  # for the garbage state
-        self._durations = (
-            np.concatenate([scale * durations.stay, timeless]),
-            np.concatenate([scale * durations.leave, timeless]),
-        )
+        self._durations = _scaled(durations, options.duration_scale)
         self._columns = np.arange(len(durations.stay) + 1, dtype=np.int32)
         if states is not None:
             self._columns[:] = len(states)  # with garbage, in the column that follows the scores
             self._columns[states] = np.arange(len(states))
-        self._width = int(self._columns.max()) + 1
+        self._width = len(durations.stay if states is None else states) + 1
         self._lattice_beam = float(options.lattice_beam)
         self._slots = np.empty(graph.node_count, np.int32)  # checked when read, so never cleared
         self._tokens = np.empty(min(2 * graph.node_count, MAX_TOKENS), TOKEN)
@@ -75,13 +72,10 @@ class Search:
 
     def advance(self, scores: np.ndarray, garbage_costs: np.ndarray | float = np.inf) -> None:
         """Search on through a block of scores, a row for each frame."""
-        best = scores.max(axis=1, keepdims=True)
         costs = np.empty((len(scores), self._width), np.float32)
-        np.subtract(best, scores, out=costs[:, : scores.shape[1]])
-        costs[:, -1] = 0
-        costs *= np.float32(self._options.acoustic_scale)
+        scores = np.ascontiguousarray(scores, np.float32)
+        self.ceiling += frame_costs(scores, scores.max(axis=1), self._options.acoustic_scale, costs)
         costs[:, -1] = garbage_costs
-        self.ceiling += self._options.acoustic_scale * float(best.sum())
         while len(costs) and self._active:
             done, self._active, self._linked, visited = self._step(costs, self._tokens)
             self.frames += done
@@ -115,7 +109,7 @@ class Search:
         events, lengths, extras = best_strings(
             prune(self._links[:linked], tokens["link"][:1].copy(), beam), most, self._graph.garbage
         )
-        ends, cost = np.cumsum(lengths).tolist(), float(tokens["cost"][0])
+        ends, cost = accumulate(lengths.tolist()), float(tokens["cost"][0])
         return [
             Path(
                 self._graph.vocabulary, events[end - length : end][::-1], self.frames, cost + extra
@@ -154,3 +148,13 @@ class Search:
         if 4 * len(kept) > self._linked:
             self._links = np.empty(2 * len(self._links), LINK)
         self._links[: len(kept)], self._linked = kept, len(kept)
+
+
+@lru_cache(maxsize=8)
+def _scaled(durations: Durations, scale: float) -> tuple[np.ndarray, np.ndarray]:
+    """The costs of staying and of leaving, with a last row for the garbage state."""
+    timeless = np.zeros((1, durations.stay.shape[1]), np.float32)
+    return (
+        np.concatenate([np.float32(scale) * durations.stay, timeless]),
+        np.concatenate([np.float32(scale) * durations.leave, timeless]),
+    )

@@ -13,6 +13,17 @@ _BINS = 64
 
 
 @kernel
+def frame_costs(scores: np.ndarray, best: np.ndarray, scale: float, costs: np.ndarray) -> float:
+    """Write how far each score trails its frame's best. Returns the sum of the best, scaled too."""
+    total = 0.0
+    for frame in range(len(scores)):
+        total += best[frame]
+        for column in range(scores.shape[1]):
+            costs[frame, column] = (best[frame] - scores[frame, column]) * np.float32(scale)
+    return scale * total
+
+
+@kernel
 def advance(
     graph: tuple[np.ndarray, np.ndarray, np.ndarray, int],
     durations: tuple[np.ndarray, np.ndarray],

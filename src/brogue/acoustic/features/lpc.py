@@ -61,21 +61,17 @@ class LpcCepstra:
         if len(samples) < frame_sizes(self)[0]:
             return np.empty((0, CEPSTRA + 1), np.float32)
         correlations, energy = self._analysed(samples)
-        static = np.empty((len(energy), CEPSTRA + 1), np.float32)
-        static[:, :CEPSTRA] = lpc_cepstra(correlations, CEPSTRA) * _LIFTER
-        static[:, CEPSTRA] = np.log(energy)
-        return static
+        return _liftered(correlations, energy, _LIFTER)
 
     def normalised(self, static: np.ndarray) -> np.ndarray:
         """Subtract the cepstral mean of the speech.
 
         The mean of one short word is mostly that word's vowel, so it leans on the usual mean.
         """
-        if not self.subtracts_mean:
-            return static.copy()
-        weights = self.stride * speech_weights(static)
-        total = weights @ static[:, :CEPSTRA] + self.prior_frames * np.array(self.usual_mean)
-        return static - np.append(total / (weights.sum() + self.prior_frames), 0).astype(np.float32)
+        static = static.copy()
+        if self.subtracts_mean:
+            _subtract_mean(static, np.array(self.usual_mean), self.prior_frames / self.stride)
+        return static
 
     def _analysed(self, samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each frame's autocorrelation and its share of the peak energy, both with the floor."""
@@ -113,9 +109,8 @@ class PerceptualCepstra(LpcCepstra):
         return self.project(self.normalised(self.static(samples)))
 
     def normalised(self, static: np.ndarray) -> np.ndarray:
-        static, weights = super().normalised(static), self.stride * speech_weights(static)
-        spread = weights @ static[:, :CEPSTRA] ** 2 / self.usual_variance + VARIANCE_PRIOR_FRAMES
-        static[:, :CEPSTRA] /= np.sqrt(spread / (weights.sum() + VARIANCE_PRIOR_FRAMES))
+        static = super().normalised(static)
+        _even_variance(static, np.array(self.usual_variance), VARIANCE_PRIOR_FRAMES / self.stride)
         return static
 
     def project(self, static: np.ndarray) -> np.ndarray:
@@ -124,14 +119,11 @@ class PerceptualCepstra(LpcCepstra):
         return projected(static, self.projection)
 
     def _analysed(self, samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        emphasised = np.array(samples, np.float32)
-        emphasised[1:] -= np.float32(PRE_EMPHASIS) * samples[:-1]
-        emphasised[0] *= 1 - PRE_EMPHASIS
+        emphasised = _emphasised(np.ascontiguousarray(samples, np.float32))
         powers = map(spectra, in_blocks(frames_of(emphasised, self), BLOCK))
         bands = np.concatenate([one @ _bands(self.sample_rate, one.shape[1]) for one in powers])
         bands = bands / np.float32(_peak(bands[:, BANDS])) + np.float32(self.floor)
-        cosines = np.cos(np.pi / BANDS * np.outer(np.arange(BANDS) + 0.5, range(self.order + 1)))
-        return np.cbrt(bands[:, :BANDS]) @ cosines, bands[:, BANDS]
+        return np.cbrt(bands)[:, :BANDS] @ _cosines(self.order), bands[:, BANDS]
 
 
 def _peak(energy: np.ndarray) -> float:
@@ -148,9 +140,62 @@ def _bands(rate: int, bins: int) -> np.ndarray:
     return filters / filters.sum(axis=0)
 
 
+@cache
+def _cosines(order: int) -> np.ndarray:
+    """From loudness in bands to an autocorrelation."""
+    return np.cos(np.pi / BANDS * np.outer(np.arange(BANDS) + 0.5, range(order + 1)))
+
+
+@kernel
 def speech_weights(static: np.ndarray) -> np.ndarray:
     """1 for frames within 13 dB of the peak, falling to 0 at 30 dB below it."""
-    return np.clip((static[:, CEPSTRA] + 7) / 4, 0, 1)
+    weights = np.empty(len(static), np.float32)
+    for frame in range(len(static)):
+        weights[frame] = min(max((static[frame, CEPSTRA] + 7) / 4, 0), 1)
+    return weights
+
+
+@kernel
+def _subtract_mean(static: np.ndarray, usual: np.ndarray, prior_frames: float) -> None:
+    weights = speech_weights(static)
+    for column in range(CEPSTRA):
+        total, count = prior_frames * usual[column], prior_frames
+        for frame, weight in enumerate(weights):
+            total, count = total + weight * static[frame, column], count + weight
+        for frame in range(len(static)):
+            static[frame, column] -= total / count
+
+
+@kernel
+def _even_variance(static: np.ndarray, usual: np.ndarray, prior_frames: float) -> None:
+    weights = speech_weights(static)
+    for column in range(CEPSTRA):
+        total, count = prior_frames * usual[column], prior_frames
+        for frame, weight in enumerate(weights):
+            total, count = total + weight * static[frame, column] ** 2, count + weight
+        scale = np.sqrt(usual[column] * count / total)
+        for frame in range(len(static)):
+            static[frame, column] *= scale
+
+
+@kernel
+def _emphasised(samples: np.ndarray) -> np.ndarray:
+    emphasised = np.empty_like(samples)
+    emphasised[0] = samples[0] * np.float32(1 - PRE_EMPHASIS)
+    for at in range(len(samples) - 1):
+        emphasised[at + 1] = samples[at + 1] - np.float32(PRE_EMPHASIS) * samples[at]
+    return emphasised
+
+
+@kernel
+def _liftered(correlations: np.ndarray, energy: np.ndarray, lifter: np.ndarray) -> np.ndarray:
+    cepstra = lpc_cepstra(correlations, CEPSTRA)
+    static = np.empty((len(energy), CEPSTRA + 1), np.float32)
+    for frame in range(len(energy)):
+        for column in range(CEPSTRA):
+            static[frame, column] = cepstra[frame, column] * lifter[column]
+        static[frame, CEPSTRA] = np.log(energy[frame])
+    return static
 
 
 @kernel
