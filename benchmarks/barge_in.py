@@ -67,7 +67,7 @@ def turn(recognizer: Recognizer, line: np.ndarray, prompt: np.ndarray | None, wh
 
 def row(name: str, right: int, waits: list[float], count: int, false: str) -> str:
     median, slow = np.percentile(1000 * np.array(waits), [50, 90])
-    in_time = f"{sum(wait <= 0.3 for wait in waits)} of {count}"
+    in_time = f"{sum(round(wait, 3) <= 0.3 for wait in waits)} of {count}"
     return f"| {name} | {share(right, count)} | {false} | {median:.0f}, {slow:.0f} | {in_time} |"
 
 

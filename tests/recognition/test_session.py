@@ -89,6 +89,14 @@ def test_speaking_turns_true_with_the_first_word():
     assert stream.speaking
 
 
+@pytest.mark.parametrize("wait", [1.0, 1.06, 1.12, 1.18])
+def test_speaking_is_prompt_wherever_in_a_step_the_word_begins(wait):
+    line, stream = call(quiet(wait), digits("47", pause=0), quiet(1)), recognizer().stream()
+    start = recognizer().recognize(line, RATE).words[0].start
+    stream.feed(line[: round((start + 0.3) * RATE)])
+    assert stream.speaking
+
+
 def test_a_prompts_echo_neither_barges_in_nor_joins_the_value():
     prompt = digits("5381")
     echo = call(np.zeros(RATE // 5, np.float32), prompt * 0.056)

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from brogue import Recognizer, Timeouts, audio
 from brogue.acoustic.network import Network
+from brogue.recognition.passes import LivePass
 from brogue.search.confidence import Calibration
 from tests.fixtures.calls import (
     RATE,
@@ -86,6 +87,18 @@ def test_a_caller_who_says_too_few_or_too_many_digits_gets_nomatch(model, spoken
     assert listen(stream, call(digits(spoken), quiet(3)))[0].status == "nomatch"
 
 
+@pytest.mark.parametrize("other_sign", ["may_be_resuming", "speech_is_pending"])
+def test_a_word_that_begins_just_before_the_timeout_keeps_the_turn_open(other_sign, monkeypatch):
+    monkeypatch.setattr(LivePass, other_sign, lambda _: False)
+    four = recognizer(grammar="digits?length=4")
+    line, word = call(digits("4796"), quiet(3)), said("two")
+    first = four.stream(RATE)
+    assert first.feed(line).value == "4796"
+    onset = np.argmax(np.abs(word) > np.abs(word).max() / 5)
+    cut = round((first.seconds - 0.08) * RATE) - onset
+    assert four.stream(RATE).feed(call(line[:cut], word, quiet(3))).reason == "too_long"
+
+
 @both_models
 @pytest.mark.parametrize("line", [np.zeros(4 * RATE), quiet(4)], ids=["muted", "quiet"])
 def test_a_caller_who_says_nothing_times_out(model, line):
@@ -130,7 +143,7 @@ def test_a_steady_line_rests_the_networks_until_the_caller_speaks(level, monkeyp
     line = level * quiet(8)
     stream.feed(line[: 5 * RATE])
     assert runs.count(recognizer().model.scorer) < 2
-    assert len(runs) < 20  # of 62 steps
+    assert len(runs) < 10  # of 21 steps
     stream.feed(line[5 * RATE :] + call(digits("47"), np.zeros(3 * RATE))[: 3 * RATE])
     assert stream.partial == "four seven"
 

@@ -14,9 +14,11 @@ from brogue.recognition.talker import MainTalker, frame_levels
 from brogue.recognition.vad import SPEECH_MARGIN, VoiceActivity
 from brogue.recognition.verdict import Verdict
 
-# A step costs about the same whatever its length. This is the longest after which the end of a
-# word is still known before the shortest usual timeout runs out.
-STEP_FRAMES = 32
+# A step costs about the same whatever its length, so each is as long as it can be. In frames:
+SPEECH_STEP = 32  # the end of a word is still known before the shortest usual timeout runs out
+QUIET_STEP = 24  # a first sound is still found within 300 ms
+ONSET_FRAMES, ONSET_DB = 40, 10.0  # a range of recent levels in which speech may have begun
+NEW_FRAMES = 14  # in which a word may have begun that the scorer cannot yet tell from silence
 
 
 class Pass(Protocol):
@@ -91,8 +93,11 @@ class LivePass:
 
     def wanted(self, is_urgent: bool) -> int:
         """Samples until the next step, which is as short as it can be if it `is_urgent`."""
+        frames = SPEECH_STEP
+        if not self._activity.has_speech:
+            frames = QUIET_STEP if self._talker.spread(ONSET_FRAMES) < ONSET_DB else 0
         block, overlap = self._block * self._hop, self._overlap
-        step = block if is_urgent else max(STEP_FRAMES // self._block, 1) * block
+        step = block if is_urgent else max(frames // self._block, 1) * block
         scored = max(self._heard - overlap, 0) // block * block
         return scored + step + overlap - self._heard
 
@@ -111,6 +116,10 @@ class LivePass:
             self.words = self.decoder.best_so_far()
         step = self._model.frame_seconds
         return [(frame * step, (frame + 1) * step) for frame in speech]
+
+    def may_be_resuming(self) -> bool:
+        """Whether a sound has just begun that is too new for the scorer to know."""
+        return self._talker.has_risen(NEW_FRAMES)
 
     def speech_is_pending(self) -> bool:
         """Whether there is speech in the features that the scorer is still holding back."""

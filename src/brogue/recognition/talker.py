@@ -14,6 +14,7 @@ REACH = 16  # frames of features: a weak consonant belongs to the vowel this nea
 LOUD_RANGE_DB = 15.0  # the caller's level is the median of the speech this close to the loudest
 SILENCE_LEAD = 10.0  # over every other state, in a frame that is not the caller's
 BANG_SECONDS = 0.1  # one loud bang that passes for speech must not silence a quiet caller
+RISE_DB = 6.0  # of a new sound over the one before
 FLOOR_DB = -90.0
 
 
@@ -41,6 +42,18 @@ class MainTalker:
     def peak(self, start: int, end: int) -> float:
         """The highest level in these frames of features, or close to them."""
         return _highest(self.levels, start - REACH // 2, end + REACH // 2)
+
+    def spread(self, frames: int) -> float:
+        """From the lowest to the highest level in the latest frames."""
+        recent = self.levels[-frames:].tolist()
+        return max(recent) - min(recent) if recent else 0.0
+
+    def has_risen(self, frames: int) -> bool:
+        """Whether the latest frames are as loud as the caller, and louder than those before."""
+        end = len(self.levels)
+        before = _highest(self.levels, end - 2 * frames, end - frames)
+        latest = _highest(self.levels, end - frames, end)
+        return latest > max(self.level - DEPTH_DB, before + RISE_DB)
 
     def __call__(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The next scores, and by how much each frame's best leads silence."""

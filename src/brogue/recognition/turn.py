@@ -58,6 +58,7 @@ class LiveTurn(Turn):
         compiled = recognizer.grammars.values()
         self._grammars = [one.grammar for one in compiled if one.grammar and one.graph]
         self._may_be_final: bool | None = False  # None until it is asked about new speech
+        self._is_overdue = False  # it would have ended, but for a sound that may be speech
 
     @property
     def partial(self) -> str:
@@ -75,7 +76,7 @@ class LiveTurn(Turn):
             self.recording.seconds,
             self.endpointer,
         )
-        step = self._live.wanted(is_urgent=endpointer.start is None or self.keypad.is_used)
+        step = self._live.wanted(is_urgent=self.keypad.is_used or self._is_overdue)
         dues = [endpointer.deadline(False)]
         if now < (early := endpointer.deadline(True)) < now + step / rate - SLACK_SECONDS:
             dues += [early] if self._is_nearly_final() else []
@@ -101,6 +102,7 @@ class LiveTurn(Turn):
         """The result, if the turn ends here."""
         endpointer, now = self.endpointer, self.recording.seconds
         early, late = endpointer.deadline(True), endpointer.deadline(False)
+        self._is_overdue = False
         if now < min(early, late):
             return None
         if self.keypad.is_used and self.keypad.is_final:
@@ -110,7 +112,10 @@ class LiveTurn(Turn):
         if self.keypad.is_used:
             return self.recognize() if now >= late else None
         is_early = self._is_nearly_final()
-        if now < (early if is_early else late) or self._live.speech_is_pending():
+        if now < (early if is_early else late):
+            return None
+        if (now < late and self._live.may_be_resuming()) or self._live.speech_is_pending():
+            self._is_overdue = True
             return None
         recognition = self.recognize()
         if is_early and now < late and not self._is_surely_final(recognition.result):

@@ -23,6 +23,7 @@ LIGHT_SPARE_SECONDS = 0.1  # of audio beyond the step, which `Session.may_end` a
 # With one core, a thread only makes a short turn's result share it with every call's next frame.
 # On the loop that takes tens of milliseconds, and the frames that wait are then read together.
 SHORT_TURN_SECONDS = 15
+COUNTED_SECONDS = 5  # of audio at a time, since the metrics are in shared memory
 
 
 class Command(NamedTuple):
@@ -50,7 +51,7 @@ class Call:
         self._format, self._bytes_per_second = ("", 0), 1
         self._queue: deque[tuple[bool, bytes | memoryview]] = deque()  # (is played, audio)
         self._wanted_bytes = 0  # until the queue can change anything
-        self._seconds = self._played_until = self._heard_seconds = 0.0
+        self._seconds = self._played_until = self._counted_seconds = 0.0
         self._empty_messages = 0
         self._is_light = False  # as the last step was, under this question
 
@@ -93,6 +94,7 @@ class Call:
         return events
 
     def close(self) -> None:
+        self._count_audio()
         if self._kept:
             self._kept.close()
 
@@ -184,9 +186,14 @@ class Call:
 
     def _count(self, events: Sequence[Event], arrival: float) -> None:
         service, delay = self._service, time.perf_counter() - arrival
-        service.heard["call"].inc(self._seconds - self._heard_seconds)
-        self._heard_seconds = self._seconds
+        if self._seconds > self._counted_seconds + COUNTED_SECONDS:
+            self._count_audio()
         for event in events:
             if isinstance(event, Result):
+                self._count_audio()
                 self.turns += 1
                 service.count_result("call", self.question, event, delay)
+
+    def _count_audio(self) -> None:
+        self._service.heard["call"].inc(self._seconds - self._counted_seconds)
+        self._counted_seconds = self._seconds

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from contextlib import closing, suppress
 
 from brogue.errors import BrogueError
+from brogue.recognition.events import Event
 from brogue.server.access import Access, key_of
 from brogue.server.call import Call, Command
 from brogue.server.frames import Message
@@ -94,12 +95,8 @@ class Connection:
         """Serve messages up to one that needs waiting for. True if the call is over."""
         command = await self._socket.next(self._take)
         events = await self._call.perform(command)
-        if self._webhook is None and command.audio is not None and not events:
-            self._socket.send(self._acknowledgement)
-            return False
         if self._webhook is None:
-            self._socket.send(_framed(self._protocol.write(command, events)))
-            self._acknowledgement = _framed(self._protocol.write(QUIET_FRAME, ()))
+            self._reply(command, events)
             return command.ends_call
         # The caller's audio waits for the answer, so that a new grammar hears all of the next turn.
         notices = filter(None, map(self._protocol.notice, events))
@@ -107,6 +104,14 @@ class Connection:
         for answer in filter(None, reversed(answers)):
             self._socket.put_back(answer)
         return command.ends_call
+
+    def _reply(self, command: Command, events: list[Event]) -> None:
+        if command.audio is not None and not events:
+            return self._socket.send(self._acknowledgement)
+        replies = self._protocol.write(command, events)
+        self._socket.send(frames := _framed(replies))
+        quiet = self._protocol.write(QUIET_FRAME, ())
+        self._acknowledgement = frames if quiet == replies else _framed(quiet)
 
     def _take(self, message: Message) -> Command | None:
         content = parsed(message)
