@@ -1,5 +1,7 @@
 """Checks on the sample arrays and rates that users hand over."""
 
+import math
+
 import numpy as np
 
 from brogue.errors import BrogueError
@@ -70,7 +72,7 @@ def check_not_widened(samples: np.ndarray) -> None:
 
 def _check_floats(block: np.ndarray) -> None:
     peak = _peak(block)
-    if not np.isfinite(peak):
+    if not math.isfinite(peak):
         raise BrogueError("some samples are NaN or infinite: repair what produced them")
     if peak > LOUDEST_FLOAT:
         raise BrogueError(

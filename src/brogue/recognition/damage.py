@@ -3,6 +3,9 @@
 A model hears only what is left, and can be sure of a number that lacks a digit.
 """
 
+import re
+from collections.abc import Sequence
+
 import numpy as np
 
 MIN_DROPOUT, MAX_DROPOUT = 5, 50  # frames. A shorter one hides no word, and a longer is a pause.
@@ -14,21 +17,30 @@ RANGE_DB = 40.0  # below the caller's level, a sound is as good as noise
 INAUDIBLE_DB = 55.0  # and a fall from further below it is no step
 ONSET_DB = (-15.0, 0.0)  # of the first sound, against the caller's level
 
+_LONG_RUN = re.compile(b"\x01{%d,}" % MIN_DROPOUT)  # of true values, as bytes
 
-def dropout(levels: np.ndarray, speech_level: float, starts: np.ndarray, ends: np.ndarray) -> float:
+
+def dropout(
+    levels: np.ndarray, speech_level: float, starts: Sequence[int], ends: Sequence[int]
+) -> float:
     """Lost packets: a hole with sheer sides, cut into a sound among words at these frames."""
     if len(levels) < MAX_DROPOUT:
         return 0.0
     is_low = levels < np.partition(levels, MIN_DROPOUT - 1)[MIN_DROPOUT - 1] + HOLE_DB
-    first, after = np.flatnonzero(np.diff(is_low, prepend=False, append=False)).reshape(-1, 2).T
-    is_hole = (after - first >= MIN_DROPOUT) & (after - first <= MAX_DROPOUT)
-    is_hole &= (first >= 2) & (after > starts[0] - MAX_DROPOUT // 2)
-    is_hole &= (after <= len(levels) - 2) & (first < ends[-1] + MAX_DROPOUT // 2)
-    if np.count_nonzero(is_low) > (after - first)[is_hole].sum() + MIN_DROPOUT:
-        is_hole &= after - first > CLOSURE  # on a silent line, a stop's closure is a hole too
-    if not is_hole.any():
+    earliest, latest = starts[0] - MAX_DROPOUT // 2, ends[-1] + MAX_DROPOUT // 2
+    holes = [
+        (first, after)
+        for first, after in map(re.Match.span, _LONG_RUN.finditer(is_low.tobytes()))
+        if after - first <= MAX_DROPOUT
+        and 2 <= first < latest
+        and earliest < after <= len(levels) - 2
+    ]
+    if np.count_nonzero(is_low) > sum(after - first for first, after in holes) + MIN_DROPOUT:
+        # On a silent line, a stop's closure is a hole too.
+        holes = [(first, after) for first, after in holes if after - first > CLOSURE]
+    if not holes:
         return 0.0
-    first, after = first[is_hole], after[is_hole]
+    first, after = np.array(holes).T
     edges = levels[np.array([first - 2, after + 1])]
     steps = edges - np.maximum(levels[(first + after) // 2], speech_level - INAUDIBLE_DB)
     sheer = np.interp(steps.min(axis=0), STEP_DB, (0, 1))
