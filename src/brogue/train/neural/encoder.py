@@ -94,7 +94,7 @@ def move_toward(network: nn.Module, other: nn.Module, share: float) -> None:
 
 
 def _triples(windows: Tensor, step: int) -> Tensor:
-    return windows.unfold(1, 3, step).mT.flatten(2)
+    return windows.unfold(1, 3, step).mT.flatten(2).contiguous()
 
 
 def _attend(projected: Tensor, batch: Batch) -> Tensor:

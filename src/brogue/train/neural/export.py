@@ -74,14 +74,22 @@ def export_live(live: LiveNetwork, columns: list[int], blank_penalty: float = 0.
 def restore(network: Network) -> Encoder:
     """The encoder that a network was made from, but for the rounding of its weights."""
     graph = onnx.load_from_string(network.onnx.tobytes()).graph
-    stored = {one.name: torch.tensor(numpy_helper.to_array(one)) for one in graph.initializer}
-    steps = [node.op_type for node in graph.node]
+    stored, steps = _weights(graph), [node.op_type for node in graph.node]
     pooling = next(number for number, step in enumerate(steps) if step.endswith("Mean"))
     depth, fine_layers = (part.count("MultiHeadAttention") for part in (steps, steps[:pooling]))
     encoder = Encoder(len(stored["first.bias"]), depth, len(stored["output.bias"]), fine_layers)
     for name, weight in encoder.named_parameters():  # pruning may have left any fewer units
-        weight.data = (stored[name] * stored.get(f"{name}.scale", 1)).t().contiguous()
+        weight.data = stored[name].t().contiguous()
     return encoder
+
+
+def restore_live(network: Network) -> LiveNetwork:
+    """Likewise, the live network."""
+    stored = _weights(onnx.load_from_string(network.onnx.tobytes()).graph)
+    live = LiveNetwork(len(stored["output.bias"]))
+    for name, weight in live.named_parameters():
+        weight.data.copy_(stored[name][:, 0] if name.endswith("taps") else stored[name].t())
+    return live
 
 
 def with_vectors(network: Network, encoder: Encoder) -> Network:
@@ -91,6 +99,11 @@ def with_vectors(network: Network, encoder: Encoder) -> Network:
         if stored.name in weights and weights[stored.name].ndim == 1:
             stored.CopyFrom(numpy_helper.from_array(weights[stored.name].numpy(), stored.name))
     return replace(network, onnx=np.frombuffer(model.SerializeToString(), np.uint8))
+
+
+def _weights(graph: onnx.GraphProto) -> dict[str, torch.Tensor]:
+    stored = {one.name: torch.tensor(numpy_helper.to_array(one)) for one in graph.initializer}
+    return {name: weight * stored.get(f"{name}.scale", 1) for name, weight in stored.items()}
 
 
 class _Graph:
