@@ -1,6 +1,7 @@
 """Work that nobody waits for stops, and never takes the place of work in use."""
 
 import asyncio
+import os
 import pickle
 import socket
 import sys
@@ -11,17 +12,21 @@ from multiprocessing import get_context
 import pytest
 
 from brogue import Recognizer
+from brogue.recognition.session import Session
 from brogue.server import catalog
 from brogue.server.compiler import Compiler
 from brogue.server.limits import Limits
+from brogue.server.pool import NICENESS
 from brogue.server.service import Service
 from brogue.server.settings import Settings
 from tests.server.clients import (
+    EOF,
     GRAMMAR,
     PATIENCE,
     PHRASE,
     WAV,
     answer,
+    ask,
     configure,
     dial,
     eventually,
@@ -113,6 +118,16 @@ def test_an_abandoned_upload_stops_or_never_starts(start_server, monkeypatch):
     eventually(lambda: fates.count("stopped") == begun < 40)
     assert transcribe(server).status == "match"
     assert fates.count("begun") == begun + 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a priority for each thread")
+def test_uploads_give_way_to_calls(start_server, monkeypatch):
+    server, niceness, finish = start_server(), [], Session.finish
+    monkeypatch.setattr(Session, "finish", lambda self: niceness.append(os.nice(0)) or finish(self))
+    transcribe(server)
+    with dial(server) as call:
+        ask(call, EOF)
+    assert niceness == [max(NICENESS, os.nice(0)), os.nice(0)]
 
 
 def for_ever(*_):

@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING, Any
 from brogue.errors import BrogueError
 from brogue.model import Model
 from brogue.server.limits import MAX_COMPILE_SECONDS
+from brogue.server.pool import give_way
 
 if TYPE_CHECKING:
     from brogue.studies.accents.ensemble import Ensemble
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
 type System = Model | Ensemble
 
 QUICK_SECONDS = 1.0  # after this long, a job gives way to calls
-NICENESS = 10
 
 
 class Compiler:
@@ -84,7 +84,6 @@ def _end_when_unwanted(worker: socket.socket) -> None:
     watch = select.poll()
     watch.register(worker, select.POLLIN)
     if not watch.poll(1000 * QUICK_SECONDS):
-        with suppress(PermissionError):  # it is nicer than that already
-            os.setpriority(os.PRIO_PROCESS, os.getpid(), NICENESS)
+        give_way(os.getpid())
         watch.poll(1000 * (MAX_COMPILE_SECONDS - QUICK_SECONDS))
     os._exit(0)

@@ -1,12 +1,24 @@
 """Room for one kind of work. Calls and uploads have one each, so neither starves the other."""
 
 import asyncio
+import os
+import sys
+import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from brogue.server.refusal import BUSY, Refusal
 from brogue.server.roster import Phase, Roster
+
+NICENESS = 10
+
+
+def give_way(thread: int | None = None) -> None:
+    """Leave the processor to live calls whenever they want it. Only Linux does so by thread."""
+    if sys.platform == "linux":
+        with suppress(PermissionError):  # it is nicer than that already
+            os.setpriority(os.PRIO_PROCESS, thread or threading.get_native_id(), NICENESS)
 
 
 class WorkerPool:
@@ -14,7 +26,7 @@ class WorkerPool:
 
     def __init__(self, kind: str, places: int, threads: int, roster: Roster) -> None:
         self._kind, self._places, self._roster = kind, places, roster
-        self._threads = ThreadPoolExecutor(threads, thread_name_prefix=kind)
+        self._threads = ThreadPoolExecutor(threads, kind, None if kind == "call" else give_way)
 
     @contextmanager
     def place(self) -> Iterator[None]:
