@@ -6,6 +6,7 @@ from brogue.acoustic.features.base import with_derivatives
 from brogue.acoustic.features.live import LiveFeatures
 from brogue.acoustic.features.logmel import LogMel, _filters
 from brogue.acoustic.features.lpc import LpcCepstra, autocorrelations, lpc_cepstra
+from brogue.acoustic.network import POOLED_BANDS, _peaks
 
 
 def vowel(seconds=1.0):
@@ -59,6 +60,12 @@ def test_log_mel_agrees_with_its_definition():
     powers = np.abs(np.fft.rfft(frames * signal.get_window("hann", 200))) ** 2
     expected = np.log10(powers @ _filters() + 1e-8) / 4 + 1
     np.testing.assert_allclose(LogMel()(samples), expected, atol=1e-4)
+
+
+def test_peaks_are_the_highest_mean_of_each_group_of_bands():
+    features = LogMel()(vowel())
+    groups = np.split(features, range(POOLED_BANDS, features.shape[1], POOLED_BANDS), axis=1)
+    assert _peaks(features) == pytest.approx([one.mean(axis=1).max() for one in groups], abs=1e-6)
 
 
 def test_live_features_of_a_causal_front_end_are_exact():

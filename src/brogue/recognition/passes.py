@@ -18,6 +18,7 @@ from brogue.recognition.verdict import Verdict
 SPEECH_STEP = 32  # the end of a word is still known before the shortest usual timeout runs out
 QUIET_STEP = 24  # a first sound is still found within 300 ms
 ONSET_FRAMES, ONSET_DB = 40, 10.0  # a range of recent levels in which speech may have begun
+PAUSE_FRAMES = 24  # after which more silence changes no word, and is not searched
 NEW_FRAMES = 14  # in which a word may have begun that the scorer cannot yet tell from silence
 
 
@@ -89,6 +90,7 @@ class LivePass:
         self._hop, self._overlap = hop // model.front_end.stride, window - hop  # a hop of 10 ms
         self._block = model.scorer.live_block
         self._heard = 0  # samples
+        self._silent_frames, self._pause_frames = 0, PAUSE_FRAMES // model.stride
         self._unmeasured = np.empty(0, np.float32)  # less than a frame
 
     def wanted(self, is_urgent: bool) -> int:
@@ -110,7 +112,10 @@ class LivePass:
         speech: list[int] = []
         for block in self._scoring(self._features.feed(samples), False):
             scores, over_silence = self._talker(block)
-            self.decoder.advance(scores, over_silence)
+            is_silent = max(over_silence.tolist()) <= SPEECH_MARGIN
+            if not (is_silent and self._silent_frames >= self._pause_frames):
+                self.decoder.advance(scores, over_silence)
+            self._silent_frames = self._silent_frames + len(scores) if is_silent else 0
             speech += self._activity.follow(over_silence).tolist()
         if speech:
             self.words = self.decoder.best_so_far()

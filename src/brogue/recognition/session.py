@@ -137,7 +137,7 @@ class Session:
             raise BrogueError(f"this session listens at {self._rate} Hz: start another")
         self._catch_up()
         if self._has_started:  # what awaits its step is more of the same answer
-            self._hear(self._next(self._waiting_count))
+            self._hear(self._next(self._waiting_count), is_last=True)
         self._start = self.seconds
         self._recognizer, self._timeouts = recognizer, timeouts or self._timeouts
         self._begin_turn()
@@ -151,7 +151,7 @@ class Session:
         events += self._take(self._prompt.canceller.finish()) if self._prompt else []
         self._resampler = self._new_resampler(self._channel)
         if not self._is_closed:
-            self._hear(self._next(self._waiting_count))
+            self._hear(self._next(self._waiting_count), is_last=True)
             self._press(self._keys.finish())
             with one_blas_thread:
                 events += self._end_turn(self._turn.recognize())
@@ -204,10 +204,11 @@ class Session:
         self._waiting_count -= count
         return taken
 
-    def _hear(self, samples: np.ndarray) -> None:
+    def _hear(self, samples: np.ndarray, *, is_last: bool = False) -> None:
+        """The last samples of a turn need no live pass."""
         if len(samples):
             with one_blas_thread:
-                self._turn.feed(samples)
+                (self._turn.recording.add if is_last else self._turn.feed)(samples)
                 self._press(self._keys.feed(samples))
 
     def _press(self, keys: list[Key]) -> None:
