@@ -11,6 +11,7 @@ import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -23,6 +24,7 @@ from typer import Option
 from benchmarks.inputs import Inputs
 from benchmarks.measuring import Cost, Work, at_command_line, in_python
 from brogue import Recognizer
+from brogue.adapt.fmllr import for_speaker
 from brogue.cli.output import print_table
 from brogue.corpus import Utterance, read_corpus
 from brogue.evaluation import metrics
@@ -36,6 +38,7 @@ from brogue.train.workspace import Workspace
 
 RATE = 16000
 TRIGRAM = "language/trigram.arpa.gz"
+TEST_SETS = ("librispeech", "speechocean")
 # CPU seconds of Kaldi 5.5's mini_librispeech recipe up to LDA+MLLT, and of its front end alone.
 KALDI_TRAINING, KALDI_GRAPH, KALDI_YARDSTICK = 533, 79, 19
 KALDI_TIMES_REAL_TIME = 12  # without lattices
@@ -58,14 +61,16 @@ def kaldi(
         Path | None, Option(help="Kaldi's compute-mfcc-feats, to scale its times to this machine.")
     ] = None,
 ) -> None:
-    """Train with the defaults, build the graph and decode, all from the corpus's own files."""
+    """Train with the defaults, build the graph and decode, from WAV files as Kaldi did."""
     with _inputs(corpora) as inputs:
-        speech = corpora / "librispeech/train.jsonl"
-        yardstick = _yardstick(mfcc, read_corpus(speech), inputs) if mfcc else KALDI_YARDSTICK
+        speech = inputs.as_wav(read_corpus(corpora / "librispeech/train.jsonl"))
+        yardstick = _yardstick(mfcc, speech, inputs) if mfcc else KALDI_YARDSTICK
         slowness = yardstick / KALDI_YARDSTICK
-        training = at_command_line("train", "phones", speech, "--out", out)
+        training = at_command_line("train", "phones", inputs.manifest(speech), "--out", out)
         graph = in_python(partial(_compiling, out, corpora / TRIGRAM), repeat=False)
-        tested = _tested(load_model(out), corpora / TRIGRAM, corpora / "librispeech/dev.jsonl")
+        recognizer = Recognizer(out, lm=corpora / TRIGRAM)
+        native, accented = (read_corpus(corpora / name / "dev.jsonl") for name in TEST_SETS)
+        tested = _evaluated(recognizer, native)
         speed, kaldi_speed = tested.summary()["times_real_time"], KALDI_TIMES_REAL_TIME / slowness
 
         def beside_kaldi(cost: Cost, seconds: float) -> list[str]:
@@ -74,6 +79,9 @@ def kaldi(
 
         rows = [
             ["word error, LibriSpeech", _word_error(tested), "40.8", ""],
+            ["  enrolled", _word_error(_enrolled(recognizer, native)), "", ""],
+            ["word error, speechocean", _word_error(_evaluated(recognizer, accented)), "80.7", ""],
+            ["  enrolled", _word_error(_enrolled(recognizer, accented)), "", ""],
             ["word error, AN4", _word_error(_on_an4(inputs)), "10.5, published", ""],
             ["training", *beside_kaldi(training, KALDI_TRAINING)],
             ["trigram graph", *beside_kaldi(graph, KALDI_GRAPH)],
@@ -94,7 +102,9 @@ def parts(
     speech, rows, default = read_corpus(folder / "train.jsonl"), [], None
     lm = _unigram(speech, work / "an4.arpa") if an4 else corpora / TRIGRAM
     for name, settings in PARTS.items():
-        model = train_phones(speech, Workspace(work.absolute()), settings=settings)
+        model = train_phones(
+            speech, Workspace(work.absolute()), settings=replace(settings, sat=False)
+        )
         tested = _tested(model, lm, folder / "dev.jsonl")
         errors = [trial.words for trial in tested.trials]
         chance = f"{metrics.paired_p_value(default, errors):.3f}" if default else ""
@@ -135,9 +145,9 @@ def _inputs(corpora: Path) -> Iterator[Inputs]:
 
 
 def _yardstick(program: Path, clips: Sequence[Utterance], inputs: Inputs) -> float:
-    """The CPU seconds that Kaldi's front end takes over WAV copies of the clips."""
-    listing, copies = inputs.new_path(), inputs.as_wav(clips)
-    listing.write_text("".join(f"{clip.audio.stem} {clip.audio}\n" for clip in copies))
+    """The CPU seconds that Kaldi's front end takes over the clips."""
+    listing = inputs.new_path()
+    listing.write_text("".join(f"{clip.audio.stem} {clip.audio}\n" for clip in clips))
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     command = [program, "--use-energy=false", f"scp:{listing}", f"ark:{os.devnull}"]
     subprocess.run(command, check=True, capture_output=True)
@@ -162,8 +172,21 @@ def _unigram(speech: Sequence[Utterance], path: Path) -> Path:
 
 
 def _tested(model: Model, lm: Path, manifest: Path) -> Evaluation:
-    recognizer = Recognizer(model, lm=lm)
-    return evaluate(read_corpus(manifest), lambda _: recognizer)
+    return _evaluated(Recognizer(model, lm=lm), read_corpus(manifest))
+
+
+def _evaluated(recognizer: Recognizer, clips: Sequence[Utterance]) -> Evaluation:
+    return evaluate(clips, lambda _: recognizer)
+
+
+def _enrolled(recognizer: Recognizer, clips: Sequence[Utterance]) -> Evaluation:
+    """Each speaker after fMLLR on the same clips, without their transcripts, as Kaldi does it."""
+    (ngram,), trials = recognizer.grammars.values(), []
+    for speaker in dict.fromkeys(clip.speaker for clip in clips):
+        own = [clip for clip in clips if clip.speaker == speaker]
+        model = for_speaker(recognizer.model, ngram.graph, (clip.samples(RATE) for clip in own))
+        trials += _evaluated(Recognizer(model, ngram), own).trials
+    return Evaluation(trials)
 
 
 def _word_error(tested: Evaluation) -> str:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from importlib import import_module
 from pathlib import Path
@@ -52,6 +52,7 @@ class Model:
     calibration: Calibration = field(default_factory=Calibration)
     about: Mapping[str, Any] = field(default_factory=dict)  # for people: `brogue info` prints it
     tree_statistics: TreeStatistics | None = None  # to regrow the tree without the audio
+    speaker_adaptive: Mixtures | None = None  # the scorer once a speaker is enrolled
 
     def __post_init__(self) -> None:
         # The compiled search checks no index, so parts that disagree must never reach it.
@@ -65,6 +66,8 @@ class Model:
     def check(self) -> None:
         if self.tree_statistics:
             self.tree_statistics.check_against(self.tree, self.front_end.dimension)
+        if self.speaker_adaptive is not None:
+            replace(self, scorer=self.speaker_adaptive)  # which checks that it fits
 
     @property
     def stride(self) -> int:
@@ -79,6 +82,10 @@ class Model:
     @cached_property
     def silent_states(self) -> list[int]:
         return [state for tree in self.tree.roots[SILENCE] for state in leaves(tree)]
+
+    def speech_only(self, states: np.ndarray) -> np.ndarray:
+        """With -1 for silence, which says nothing of a voice."""
+        return np.where(np.isin(states, self.silent_states), -1, states)
 
     @cached_property
     def tree_fingerprint(self) -> str:

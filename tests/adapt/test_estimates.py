@@ -10,9 +10,10 @@ from brogue.acoustic.hmm.context import SILENCE
 from brogue.acoustic.hmm.durations import Durations
 from brogue.acoustic.hmm.tree import ContextTree
 from brogue.acoustic.mixtures import Mixtures
-from brogue.adapt import fmllr, mllr
+from brogue.adapt import mllr
 from brogue.adapt.map import PRIOR_DURATION_FRAMES, adapted_durations
 from brogue.train.estimate.alignment import Alignment
+from brogue.train.estimate.fmllr import Fmllr
 from brogue.train.estimate.stats import accumulate
 from brogue.train.estimate.update import reestimate
 from brogue.util.ragged import Ragged
@@ -87,12 +88,10 @@ def test_fmllr_undoes_a_transform_of_the_features(prior):
     states = np.arange(50).repeat(600)
     clean = drawn(prior, states, np.random.default_rng(1)).astype(np.float32)
     heard = affine(TRANSFORM, clean)
-    found = fmllr.estimate_transform(prior, heard, states, np.eye(3, 4))
+    found = Fmllr(prior).improved(np.eye(3, 4), heard, states)
     assert np.abs(affine(found, heard) - clean).mean() < 0.05
 
 
 def test_fmllr_with_no_frames_is_the_identity(prior):
-    found = fmllr.estimate_transform(
-        prior, np.ones((9, 3), np.float32), np.full(9, -1), np.eye(3, 4)
-    )
+    found = Fmllr(prior).improved(np.eye(3, 4), np.ones((9, 3), np.float32), np.full(9, -1))
     assert found == pytest.approx(np.eye(3, 4), abs=1e-3)

@@ -4,7 +4,7 @@ from scipy import special, stats
 
 from brogue.acoustic.mixtures import Mixtures
 from brogue.train.estimate.alignment import Alignment
-from brogue.train.estimate.stats import accumulate
+from brogue.train.estimate.stats import accumulate, mean_coefficients
 from brogue.train.estimate.update import estimate_durations, reestimate, split
 from brogue.util.ragged import Ragged
 
@@ -24,10 +24,21 @@ def two_clusters(count=4000):
 START = split(Mixtures.single(np.zeros((1, 2)), np.full((1, 2), 9.0)), np.array([2]))
 
 
+def posteriors(data):
+    densities = stats.norm.logpdf(data[:, None], START.means, np.sqrt(START.variances)).sum(axis=2)
+    return special.softmax(densities + np.log(START.weights), axis=1)
+
+
+def test_coefficients_are_averaged_by_the_posteriors_in_each_frames_state():
+    data, both = two_clusters(50), Mixtures.joined([Mixtures.flat(1, 2), START])
+    found = mean_coefficients(both, data, np.arange(50) % 2)
+    assert found[1::2] == pytest.approx(posteriors(data[1::2]) @ START.coefficients, abs=1e-4)
+    assert found[::2] == pytest.approx(np.tile(both.coefficients[0], (25, 1)))
+
+
 def test_one_pass_is_the_textbook_em_step():
     data = two_clusters()
-    densities = stats.norm.logpdf(data[:, None], START.means, np.sqrt(START.variances)).sum(axis=2)
-    shares = special.softmax(densities + np.log(START.weights), axis=1)
+    shares = posteriors(data)
     means = shares.T @ data / shares.sum(axis=0)[:, None]
     variances = shares.T @ data**2 / shares.sum(axis=0)[:, None] - means**2
 

@@ -14,7 +14,8 @@ STORED = {
     "LpcCepstra": "sample_rate order stride subtracts_mean usual_mean",
     "Mfcc": "sample_rate usual_mean voice projection",
     "Mixtures": "offsets weights means variances",
-    "Model": "front_end tree durations scorer lexicon tuning calibration about tree_statistics",
+    "Model": "front_end tree durations scorer lexicon tuning calibration about tree_statistics "
+    "speaker_adaptive",
     "Network": "onnx state_count parameter_count stride chunk delay live",
     "PerceptualCepstra": "sample_rate order stride subtracts_mean usual_mean usual_variance "
     "projection",

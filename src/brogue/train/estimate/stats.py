@@ -11,6 +11,7 @@ from brogue.util.compiled import kernel
 from brogue.util.storage import storable
 
 MAX_DURATION = 16  # frames; longer visits are counted together
+MAX_LAG = 11.5  # nats behind the best Gaussian: the rest change nothing and take most of the time
 
 
 @storable("Stats")
@@ -67,40 +68,80 @@ def add_moments(
     weight: float = 1.0,
 ) -> float:
     """Add frames to `moments`, skipping those of state -1. Returns their log likelihood."""
-    arguments = (mixtures.coefficients, mixtures.offsets, mixtures.sizes.max(), float(weight))
-    return _add_moments(moments, expanded(features), states.astype(np.int32), *arguments)
+    frames, (firsts, ends) = expanded(features), _gaussians_of(mixtures, states)
+    shares, log_likelihood = _posteriors(frames, mixtures.coefficients, firsts, ends)
+    _add_moments(moments, frames, firsts, ends, shares, float(weight))
+    return log_likelihood
+
+
+def mean_coefficients(mixtures: Mixtures, features: np.ndarray, states: np.ndarray) -> np.ndarray:
+    """For each frame, the `coefficients` of its state's Gaussians, averaged by their posteriors."""
+    firsts, ends = _gaussians_of(mixtures, states)
+    shares, _ = _posteriors(expanded(features), mixtures.coefficients, firsts, ends)
+    return _mean_coefficients(mixtures.coefficients, firsts, ends, shares)
+
+
+def _gaussians_of(mixtures: Mixtures, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where each frame's Gaussians start and end. State -1 has none."""
+    states, offsets = states.astype(np.int32), mixtures.offsets.astype(np.int32)
+    return offsets[np.maximum(states, 0)], offsets[states + 1]
+
+
+@kernel
+def _posteriors(
+    frames: np.ndarray, coefficients: np.ndarray, firsts: np.ndarray, ends: np.ndarray
+) -> tuple[np.ndarray, float]:
+    """Each frame's share on each of its Gaussians, end to end, and the log likelihood."""
+    shares, used, log_likelihood = np.empty((ends - firsts).sum(), np.float32), 0, 0.0
+    for number in range(len(frames)):
+        frame, count = frames[number], ends[number] - firsts[number]
+        if count == 0:
+            continue
+        own, used = shares[used : used + count], used + count
+        peak, total = np.float32(-np.inf), np.float32(0)
+        for gaussian in range(count):
+            row, density = coefficients[firsts[number] + gaussian], np.float32(0)
+            for term in range(len(frame)):
+                density += row[term] * frame[term]
+            own[gaussian], peak = density, max(peak, density)
+        for gaussian in range(count):
+            own[gaussian] = np.exp(own[gaussian] - peak) if own[gaussian] > peak - MAX_LAG else 0
+            total += own[gaussian]
+        for gaussian in range(count):
+            own[gaussian] /= total
+        log_likelihood += peak + np.log(total)
+    return shares, log_likelihood
 
 
 @kernel
 def _add_moments(
     moments: np.ndarray,
     frames: np.ndarray,
-    states: np.ndarray,
-    coefficients: np.ndarray,
-    offsets: np.ndarray,
-    largest: int,
+    firsts: np.ndarray,
+    ends: np.ndarray,
+    shares: np.ndarray,
     weight: float,
-) -> float:
-    shares = np.empty(largest, np.float32)
-    log_likelihood = 0.0
+) -> None:
+    used = 0
     for number in range(len(frames)):
-        if states[number] < 0:
-            continue
-        frame, first = frames[number], offsets[states[number]]
-        count = offsets[states[number] + 1] - first
-        peak, total = np.float32(-np.inf), np.float32(0)
-        for gaussian in range(count):
-            row, density = coefficients[first + gaussian], np.float32(0)
-            for term in range(len(frame)):
-                density += row[term] * frame[term]
-            shares[gaussian], peak = density, max(peak, density)
-        for gaussian in range(count):
-            shares[gaussian] = np.exp(shares[gaussian] - peak)
-            total += shares[gaussian]
-        log_likelihood += peak + np.log(total)
-        for gaussian in range(count):
-            if shares[gaussian] > 1e-5 * total:  # the rest change nothing and take most of the time
-                sums, share = moments[first + gaussian], weight * shares[gaussian] / total
+        for gaussian in range(firsts[number], ends[number]):
+            share, used = weight * shares[used], used + 1
+            if share != 0:
+                sums, frame = moments[gaussian], frames[number]
                 for term in range(len(frame)):
                     sums[term] += share * frame[term]
-    return log_likelihood
+
+
+@kernel
+def _mean_coefficients(
+    coefficients: np.ndarray, firsts: np.ndarray, ends: np.ndarray, shares: np.ndarray
+) -> np.ndarray:
+    means, used = np.zeros((len(firsts), coefficients.shape[1]), np.float32), 0
+    for number in range(len(firsts)):
+        for gaussian in range(firsts[number], ends[number]):
+            share, used = shares[used], used + 1
+            if share != 0:
+                mean, row = means[number], coefficients[gaussian]
+                for term in range(len(row)):
+                    mean[term] += share * row[term]
+    return means

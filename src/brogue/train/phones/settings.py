@@ -12,8 +12,8 @@ DECODER_OPTIONS = DecoderOptions(
     acoustic_scale=1 / 16,
     duration_scale=0.3,
     word_cost=1.3,
-    beam=11.5,
-    max_active=3500,
+    beam=11.0,
+    max_active=2000,
     lattice_beam=4.0,
     margins=(-0.007, 0.007),  # a frame stands for the middle of its 25 ms window
 )
@@ -35,6 +35,7 @@ class Settings:
     lda: bool = True
     mllt: bool = True
     smoothing: bool = True
+    sat: bool = True
     polyphones: bool = True  # or triphones, whose tree asks only about the two neighbours
 
     def state_count(self, frames: float) -> int:

@@ -8,6 +8,7 @@ from functools import partial
 
 import numpy as np
 
+from brogue.acoustic.mixtures import Mixtures
 from brogue.corpus import Utterance, vocabulary_of
 from brogue.errors import some
 from brogue.lexicon import Lexicon
@@ -16,6 +17,7 @@ from brogue.train.checks import check_has_words, check_sample_rate, corpus_facts
 from brogue.train.estimate.smoothing import smoothed
 from brogue.train.phones.front_end import corpus_rate, fit_normalisation, store_statics
 from brogue.train.phones.monophones import flat_start, train_monophones
+from brogue.train.phones.sat import train_sat
 from brogue.train.phones.settings import DECODER_OPTIONS, Settings
 from brogue.train.phones.stage import Stage
 from brogue.train.phones.tying import count_contexts, tie_states
@@ -52,13 +54,16 @@ def train_phones(
     with one_blas_thread:
         front_end = steps.step("front-end", partial(fit_normalisation, utterances, rate, settings))
         stage = flat_start(front_end, pronounced, store_statics(utterances, front_end, workspace))
-        stage = _train_stages(stage, settings, steps.inside(pronounced))
+        speakers = [utterance.speaker for utterance in utterances]
+        stage = _train_stages(stage, speakers, settings, steps.inside(pronounced))
     _report_shortfalls(stage, settings)
     about = {"kind": "tied polyphone states", **corpus_facts(utterances)}
     return replace(stage.model, decoder_options=DECODER_OPTIONS, about=about)
 
 
-def _train_stages(stage: Stage, settings: Settings, steps: Workspace) -> Stage:
+def _train_stages(
+    stage: Stage, speakers: Sequence[str], settings: Settings, steps: Workspace
+) -> Stage:
     small = Settings(gaussians=FIRST_GAUSSIANS)
     first = stage.sample(FIRST_MINUTES).then(steps, "monophones", train_monophones)
     first = first.then(steps, "first tree", partial(_first_tree, small))
@@ -66,11 +71,15 @@ def _train_stages(stage: Stage, settings: Settings, steps: Workspace) -> Stage:
     steps = steps.inside(settings.lda, settings.mllt, settings.polyphones)
     stage = stage.then(steps, "contexts", partial(count_contexts, settings=settings))
     steps = steps.inside(settings.states, settings.gaussians)
-    stage = stage.then(steps, "tree", lambda untied: tie_states(untied, settings).reestimated(4))
-    stage = stage.then(steps, "mixtures", lambda tied: tied.realigned().reestimated(3))
-    if not settings.smoothing:
-        return stage
-    return stage.with_model(scorer=smoothed(stage.model.mixtures, stage.occupancy))
+    stage = stage.then(steps, "tree", lambda untied: tie_states(untied, settings).reestimated(6))
+    sat = steps.step("sat", partial(train_sat, stage, speakers)) if settings.sat else None
+
+    def finished(mixtures: Mixtures) -> Mixtures:
+        return smoothed(mixtures, stage.occupancy) if settings.smoothing else mixtures
+
+    return stage.with_model(
+        scorer=finished(stage.model.mixtures), speaker_adaptive=sat and finished(sat)
+    )
 
 
 def _first_tree(settings: Settings, stage: Stage) -> Stage:
