@@ -1,4 +1,5 @@
-"""Adapt a native model to Mandarin-accented speech, by each method and on each amount of it.
+"""Adapt a native model to accented speech: by each method, with each part of PDTS left out, on
+each amount of speech, and under other conditions in which the tree might matter.
 
     python -m recipes.study_adaptation CORPORA OUT
 
@@ -8,115 +9,133 @@ Run the command again to resume, or with other --minutes to add to the curve.
 import argparse
 import json
 import logging
-from collections.abc import Callable, Sequence
-from dataclasses import astuple, replace
-from functools import cache, partial
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import astuple, dataclass, replace
+from functools import cached_property, partial
 from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
 
-from brogue.adapt.methods import Adapter
+from brogue.adapt.methods import Adapter, Parts
 from brogue.adapt.validation import Validator
 from brogue.cli.output import log_progress, print_table
-from brogue.corpus import read_corpus
+from brogue.corpus import Utterance, read_corpus
 from brogue.evaluation.metrics import Errors, paired_p_value, token_error_interval
 from brogue.evaluation.report import Plot, Table, check_report, new_figure, p_value, write_report
 from brogue.language.ngram import read_arpa
 from brogue.model import Model, load_model
 from brogue.studies.polyphones.pictures import tree_plot
-from brogue.train.estimate.shard import Shard, gather, prepare
-from brogue.train.estimate.update import split
-from brogue.train.phones import train_phones
-from brogue.train.workspace import Workspace
+from brogue.train.estimate.shard import prepare
+from brogue.train.phones import Settings, train_phones
+from brogue.train.workspace import Workspace, identity
 from brogue.util.parallel import prefer_processes
 
-MINUTES = (7, 13, 20, 26, 33, 39, 46, 52)
-TAUS = (2, 5, 9, 15)
-PDTS = "PDTS then MAP"
+MINUTES = (13,)
+ALL_MINUTES = 52
+TAUS = (5, 12)
+BOLDER = 1.25  # times the acoustic scale, at which adapted models delete fewer words
+PDTS, OLD_TREE = "PDTS", "PDTS with the old tree"
+ABLATIONS = {
+    "PDTS with no accent Gaussians": Parts(accent_gaussians=False),
+    OLD_TREE: Parts(tree=False),
+    "PDTS with new leaves that adapt their own Gaussians": Parts(shared_gaussians=False),
+    "PDTS with no variants": Parts(variants=False),
+    "PDTS with no MLLR": Parts(mllr=False),
+    "PDTS with no MAP": Parts(map=False),
+}
 
 Rows = list[Errors]  # one for each test sentence
 Curves = dict[str, dict[int, Rows]]  # by method, then by minutes
+Method = Callable[[Adapter], Model]
 
 log = logging.getLogger("brogue.study")
 
 
-class Study:
-    def __init__(self, corpora: Path, native: Model, workspace: Workspace) -> None:
-        self.native, self._workspace = native, workspace.inside(native)
-        self._speech = read_corpus(corpora / "speechocean" / "adapt.jsonl")
-        test = read_corpus(corpora / "speechocean" / "dev.jsonl")
-        shards = prepare(test, native.front_end, self._workspace)
-        trigram = read_arpa(corpora / "language" / "trigram.arpa.gz").automaton(native.lexicon)
-        # One validator keeps the native graph, which most systems share.
-        self._validators = {shares: Validator(shards, trigram) for shares in (True, False)}
-        self._adapter = cache(self._new_adapter)
+@dataclass(frozen=True, eq=False)
+class Condition:
+    """A native model, the speech that it adapts to, and other speakers to test it on."""
 
-    def model(self, name: str, minutes: int, make: Callable[[Adapter], Model]) -> Model:
+    native: Model
+    speech: Sequence[Utterance]
+    test: Sequence[Utterance]
+    lm: Path
+    workspace: Workspace
+
+    def first(self, minutes: int) -> Condition:
+        ends = accumulate(utterance.duration for utterance in self.speech)
+        return replace(self, speech=self.speech[: sum(end <= 60 * minutes for end in ends)])
+
+    @property
+    def unadapted(self) -> Rows:
+        return replace(self, speech=[])._tested("native", lambda: self.native)
+
+    def model(self, name: str, make: Method) -> Model:
         """Like `make`, but kept on disk."""
-        return self._workspace.step(
-            f"{name} {minutes}.brogue", lambda: make(self._adapter(minutes))
-        )
+        return self._steps.step(f"{name}.brogue", lambda: make(self._adapter))
 
-    def errors(self, name: str, minutes: int, make: Callable[[Adapter], Model]) -> Rows:
+    def errors(self, name: str, make: Method) -> Rows:
+        return self._tested(name, lambda: make(self._adapter))
+
+    def _tested(self, name: str, model: Callable[[], Model]) -> Rows:
         def counts() -> np.ndarray:
-            model = make(self._adapter(minutes))
-            return np.array([astuple(row) for row in self._validate(model)])
+            return np.array([astuple(row) for row in self._validator(model())])
 
-        rows = [Errors(*row) for row in self._workspace.step(f"{name} {minutes}", counts).tolist()]
-        log.info("%s, %d minutes: %.1f%%", name, minutes, word_error(rows))
+        rows = [Errors(*row) for row in self._steps.step(name, counts).tolist()]
+        log.info("%s: %.1f%%, %s", name, word_error(rows), sum(rows, Errors()))
         return rows
 
-    def _validate(self, model: Model) -> Rows:
-        return self._validators[model.tree is self.native.tree](model)
+    @cached_property
+    def _steps(self) -> Workspace:
+        return self.workspace.inside(self.native, identity(self.speech), identity(self.test))
 
-    def _new_adapter(self, minutes: int) -> Adapter:
-        ends = accumulate(utterance.duration for utterance in self._speech)
-        first = self._speech[: sum(end <= 60 * minutes for end in ends)]
-        corpus = prepare(first, self.native.front_end, self._workspace)
-        return Adapter(self.native, corpus, len({utterance.speaker for utterance in first}))
+    @cached_property
+    def _adapter(self) -> Adapter:
+        corpus = prepare(self.speech, self.native.front_end, self.workspace)
+        return Adapter(self.native, corpus, len({one.speaker for one in self.speech}))
+
+    @cached_property
+    def _validator(self) -> Validator:
+        shards = prepare(self.test, self.native.front_end, self.workspace)
+        return Validator(shards, read_arpa(self.lm).automaton(self.native.lexicon))
 
 
 def word_error(rows: Rows) -> float:
     return sum(rows, Errors()).token_error
 
 
-def padded(gaussians: int, model: Model, corpus: Sequence[Shard]) -> Model:
-    """In place of a new tree: this many more Gaussians, shared among the states by their frames."""
-    frames = gather(model.mixtures, corpus).state_occupancy * (model.tree.owners[:, 0] > 0)
-    added = np.diff(np.round(gaussians * frames.cumsum() / frames.sum()), prepend=0).astype(int)
-    return replace(model, scorer=split(model.mixtures, model.mixtures.sizes + added))
+def by_map(tau: int) -> dict[str, Method]:
+    return {f"MAP, tau {tau}": partial(Adapter.map, tau=tau)}
 
 
-def ablations(study: Study, minutes: int, specialized: Model) -> dict[str, Rows]:
-    def control(adapter: Adapter) -> Model:
-        plain = adapter.pdts(reshape=partial(padded, 0))
-        lacking = len(specialized.mixtures.weights) - len(plain.mixtures.weights)
-        return adapter.pdts(reshape=partial(padded, max(lacking, 0)))
-
-    systems = {
-        PDTS: lambda _: specialized,
-        "the same with the old tree, and as many Gaussians": control,
-        "the same with no variants": partial(Adapter.pdts, varies_words=False),
-        "MLLR then MAP": Adapter.mllr_map,
-        **{f"MAP, tau {tau}": partial(Adapter.map, tau=tau) for tau in TAUS},
-        "MLLR": Adapter.mllr,
-    }
-    return {name: study.errors(name, minutes, make) for name, make in systems.items()}
+def bolder(model: Model) -> Model:
+    options = model.decoder_options
+    scale, beam = BOLDER * options.acoustic_scale, BOLDER * options.beam
+    return replace(model, decoder_options=replace(options, acoustic_scale=scale, beam=beam))
 
 
-def curves(study: Study, amounts: Sequence[int], tau: int) -> Curves:
-    methods = {
-        "MLLR": Adapter.mllr,
-        f"MAP, tau {tau}": partial(Adapter.map, tau=tau),
-        PDTS: Adapter.pdts,
-    }
-    native = study.errors("native", 0, lambda _: study.native)
-    found: Curves = {name: {0: native} for name in methods}
-    for minutes in amounts:
-        for name, make in methods.items():
-            found[name][minutes] = study.errors(name, minutes, make)
-    return found
+def tested(condition: Condition, methods: dict[str, Method]) -> dict[str, Rows]:
+    return {name: condition.errors(name, make) for name, make in methods.items()}
+
+
+def without(name: str) -> dict[str, Method]:
+    return {name: partial(Adapter.pdts, parts=ABLATIONS[name])}
+
+
+def other_conditions(usual: Condition, corpora: Path) -> Iterator[tuple[str, Condition]]:
+    def trained() -> Model:
+        speech = read_corpus(*(corpora / name / "train.jsonl" for name in ("librispeech", "crowd")))
+        return train_phones(speech, usual.workspace, sample_rate=8000, settings=Settings(sat=False))
+
+    larger = replace(usual, native=usual.workspace.step("larger", trained))
+    yield "a native model on crowd too", larger
+    everyone = read_corpus(corpora / "speechocean" / "train.jsonl")
+    yield "all of speechocean/train", replace(usual, speech=everyone)
+    readers = read_corpus(corpora / "accent-archive" / "non-native.jsonl")
+    speech, test = (
+        [one for one in readers if (one.fields["fold"] == 0) == held] for held in (0, 1)
+    )
+    yield "accent-archive", replace(larger, speech=speech, test=test)
 
 
 def ablation_table(systems: dict[str, Rows]) -> Table:
@@ -133,17 +152,14 @@ def ablation_table(systems: dict[str, Rows]) -> Table:
     return Table("On all the adaptation speech", columns, rows)
 
 
-def curve_table(found: Curves) -> Table:
-    _, by_map, by_pdts = found.values()
-    rows = [
-        [
-            str(minutes),
-            *(f"{word_error(curve[minutes]):.1f}" for curve in found.values()),
-            *_against(by_pdts[minutes], by_map[minutes]),
-        ]
-        for minutes in sorted(by_map)
-    ]
-    return Table("Word error", ["minutes", *found, "PDTS gains on MAP, % relative", "p"], rows)
+def comparison_table(title: str, conditions: dict[str, dict[str, Rows]]) -> Table:
+    """In each condition, PDTS against the system before it."""
+    rows = []
+    for name, systems in conditions.items():
+        *_, theirs, ours = systems.values()
+        errors = [f"{word_error(one):.1f}" for one in systems.values()]
+        rows.append([name, *errors, *_against(ours, theirs)])
+    return Table(title, ["", *systems, "PDTS gains, % relative", "p"], rows)
 
 
 def curve_plot(found: Curves) -> Plot:
@@ -173,22 +189,46 @@ def main() -> None:
     log_progress()
     check_report(options.out / "report.html")
     prefer_processes()
-    out, workspace = options.out, Workspace(options.out / "steps")
+    corpora, out, workspace = options.corpora, options.out, Workspace(options.out / "steps")
 
     def trained() -> Model:
-        return train_phones(read_corpus(options.corpora / "librispeech" / "train.jsonl"), workspace)
+        return train_phones(read_corpus(corpora / "librispeech" / "train.jsonl"), workspace)
 
     native = load_model(options.native) if options.native else workspace.step("native", trained)
-    study, most = Study(options.corpora, native, workspace), max(options.minutes)
-    specialized = study.model(PDTS, most, Adapter.pdts)
-    specialized.save(out / "specialized.brogue")
-    systems = ablations(study, most, specialized)
-    # Choosing tau on the test speakers can only flatter MAP.
-    tau = min(TAUS, key=lambda tau: word_error(systems[f"MAP, tau {tau}"]))
-    found = curves(study, options.minutes, tau)
+    speech, test = (read_corpus(corpora / "speechocean" / f"{n}.jsonl") for n in ("adapt", "dev"))
+    usual = Condition(native, speech, test, corpora / "language" / "trigram.arpa.gz", workspace)
 
-    tables = [curve_table(found), ablation_table(systems)]
-    plots = {"curve": curve_plot(found), "tree": tree_plot(native.tree, specialized.tree, "OW", 2)}
+    unadapted = usual.unadapted
+    maps = {tau: tested(usual, by_map(tau)) for tau in TAUS}
+    # Choosing tau on the test speakers can only flatter MAP.
+    plain = by_map(min(TAUS, key=lambda tau: word_error(*maps[tau].values())))
+    ((map_name, map_method),) = plain.items()
+    scaled = tested(usual, {"bolder MAP": lambda adapter: bolder(map_method(adapter))})
+    specialized = usual.model(PDTS, Adapter.pdts)
+    specialized.save(out / "specialized.brogue")
+    systems = tested(usual, {PDTS: lambda _: specialized})
+    scaled |= tested(usual, {"bolder PDTS": lambda _: bolder(specialized)})
+    for name in ABLATIONS:
+        systems |= tested(usual, without(name))
+    for one in maps.values():
+        systems |= one
+
+    amounts = {0: {map_name: unadapted, PDTS: unadapted}}
+    amounts |= {n: tested(usual.first(n), plain | {PDTS: Adapter.pdts}) for n in options.minutes}
+    amounts[ALL_MINUTES] = {name: systems[name] for name in (map_name, PDTS)}
+    others = {
+        name: {"native": one.unadapted} | tested(one, without(OLD_TREE) | {PDTS: Adapter.pdts})
+        for name, one in other_conditions(usual, corpora)
+    }
+
+    tables = [
+        ablation_table(systems),
+        comparison_table("By minutes of speech", {str(n): amounts[n] for n in sorted(amounts)}),
+        comparison_table("At another acoustic scale", {f"× {BOLDER}": scaled}),
+        comparison_table("The tree in other conditions", others),
+    ]
+    curves = {name: {n: amounts[n][name] for n in amounts} for name in (map_name, PDTS)}
+    plots = {"curve": curve_plot(curves), "tree": tree_plot(native.tree, specialized.tree, "OW", 2)}
     write_report(out / "report.html", "Adapting to accented speech", [*tables, *plots.values()])
     (out / "tables.json").write_text(json.dumps([vars(table) for table in tables], indent=1))
     for name, plot in plots.items():

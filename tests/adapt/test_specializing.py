@@ -8,13 +8,16 @@ import pytest
 from brogue.acoustic.hmm.context import LEFT, RIGHT, SILENCE
 from brogue.acoustic.hmm.growing import Cluster
 from brogue.acoustic.hmm.tree import Branch, ContextTree, Question
+from brogue.acoustic.mixtures import Mixtures
 from brogue.adapt.confusions import Canonical, Realization, phone_edits
+from brogue.adapt.leaves import LEAF_TAU, reweighted
 from brogue.adapt.regrowing import NodeStatistics, Regrower
 from brogue.adapt.variants import keeping_used, learn_variants
 from brogue.corpus import read_corpus
 from brogue.lexicon import Lexicon
 from brogue.model import load_model
 from brogue.train.estimate.shard import prepare, realign
+from brogue.train.estimate.stats import Stats
 from brogue.train.workspace import Workspace
 from tests.fixtures.tones import WORDS
 
@@ -51,6 +54,16 @@ def test_a_question_that_no_longer_serves_is_pruned():
     tree, ancestry = regrown(cluster(BY_RIGHT, 20_000))
     assert tree.question == BEFORE_A
     assert {state for shares in ancestry for state in shares} == {2, 3}
+
+
+def test_only_new_leaves_learn_weights_and_none_moves_a_gaussian():
+    regrower = Regrower(TREE, [AFTER_A, BEFORE_A])
+    regrower.regrown(OLD, NodeStatistics(cluster(BY_LEFT, 500), cluster([2, 0, 1, 1], 500)))
+    old = Mixtures(np.arange(0, 7, 2), np.full(6, 0.5), np.arange(6)[:, None], np.ones((6, 1)))
+    moments = np.outer([LEAF_TAU, 0, 0, LEAF_TAU, LEAF_TAU, 0], [9, 81, 1])
+    new = reweighted(old, Stats(moments, None, None, 0), regrower.is_new)
+    assert new.weights.tolist() == [0.75, 0.25, 0.25, 0.75, 0.5, 0.5]
+    assert np.array_equal(new.means, old.means)
 
 
 def test_changes_are_substitutions_drops_and_additions():

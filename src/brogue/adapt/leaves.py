@@ -13,7 +13,8 @@ from brogue.train.estimate.shard import Shard, gather
 from brogue.train.estimate.stats import Stats
 from brogue.train.estimate.update import reestimate, split
 
-ROOT_SIZES = (1, 2, 2, 4, 4, 4)  # of a phone state's mixture, pass by pass
+ROOT_SIZES = (1, 2, 4, 8, 8, 8)  # of a phone state's mixture, pass by pass
+LEAF_TAU = 100.0  # frames that a new leaf's inherited weights count as
 ROOT_TAU = 2.0
 NODE_TAU = 60.0
 MIN_FRAMES = 100  # of a phone state, for it to get Gaussians of its own
@@ -24,6 +25,13 @@ def inherited(mixtures: Mixtures, shares: Mapping[int, float]) -> Mixtures:
     """One state, from the heaviest Gaussians of several. It is as large as the largest of them."""
     parts = mixtures.select(np.array(list(shares)))
     return _one_state(parts, list(shares.values()), parts.sizes.max())
+
+
+def reweighted(mixtures: Mixtures, stats: Stats, chosen: np.ndarray) -> Mixtures:
+    """The same Gaussians, with MAP weights in the states that the mask chooses."""
+    weights = stats.occupancy * chosen[mixtures.owners] + LEAF_TAU * mixtures.weights
+    totals = np.bincount(mixtures.owners, weights)
+    return replace(mixtures, weights=weights / totals[mixtures.owners])
 
 
 def with_accent_gaussians(model: Model, corpus: Sequence[Shard]) -> Model:
@@ -42,9 +50,8 @@ def with_accent_gaussians(model: Model, corpus: Sequence[Shard]) -> Model:
             share = MAX_SHARE * heard[root] / (heard[root] + MIN_FRAMES)
             top = at_roots.select(np.array([root]))
             for state, own in _handed_down(node, top, stats):
-                states[state] = _one_state(
-                    Mixtures.joined([states[state], own]), [1 - share, share]
-                )
+                both = Mixtures.joined([states[state], own])
+                states[state] = _one_state(both, [1 - share, share])
     return replace(model, scorer=Mixtures.joined(states))
 
 

@@ -1,13 +1,13 @@
 """The ways to adapt a Gaussian model, which share their first steps."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Self
 
 from brogue.adapt import mllr
 from brogue.adapt.interpolation import interpolated, is_sparse
-from brogue.adapt.leaves import retied, with_accent_gaussians
+from brogue.adapt.leaves import with_accent_gaussians
 from brogue.adapt.map import map_adapted
 from brogue.adapt.pdts import specialized
 from brogue.adapt.variants import learn_variants
@@ -19,14 +19,30 @@ TAU = 16.0
 PASSES = 4
 PASSES_AFTER_MLLR = 2  # its alignment is already good
 
-Reshape = Callable[[Model, Sequence[Shard]], Model]
+Aligned = tuple[Model, list[Shard]]
+
+
+@dataclass(frozen=True)
+class Parts:
+    """The steps of PDTS, for measuring what each buys."""
+
+    mllr: bool = True
+    variants: bool = True
+    map: bool = True
+    tree: bool = True
+    shared_gaussians: bool = True  # or each new leaf adapts its own copy of its parent's
+    accent_gaussians: bool = True
+
+
+ALL_PARTS = Parts()
 
 
 class Adapter:
     """A model and some new speech. Each step is taken once, when a method first needs it."""
 
     def __init__(self, model: Model, corpus: Sequence[Shard], speakers: int) -> None:
-        self._model, self._corpus, self._speakers = model, corpus, speakers
+        self._model = replace(model, speaker_adaptive=None)  # which would undo the adapting
+        self._corpus, self._speakers = corpus, speakers
         self._lexicon: Lexicon | None = None
 
     def on(self, corpus: Sequence[Shard]) -> Self:
@@ -52,16 +68,30 @@ class Adapter:
             map_adapted(self._regressed, self._realigned, TAU, PASSES_AFTER_MLLR)
         )
 
-    def pdts(self, *, varies_words: bool = True, reshape: Reshape = specialized) -> Model:
-        """The options are for measuring what each part buys."""
-        model, corpus = self._varied if varies_words else (self._regressed, self._realigned)
-        # Half of the adapting comes first, or each side of a new question would hear too little.
-        model = map_adapted(model, corpus, 2 * TAU, passes=1)
-        if not self.is_sparse:
-            old_tree, model = model.tree, reshape(model, corpus)
-            corpus = retied(corpus, old_tree, model.tree)
-        model = map_adapted(model, corpus, 2 * TAU, PASSES_AFTER_MLLR)
-        return self._interpolated(with_accent_gaussians(model, corpus))
+    def pdts(self, parts: Parts = ALL_PARTS) -> Model:
+        model, corpus = self._start(parts)
+        regrows = parts.tree and not self.is_sparse
+        if regrows and not parts.shared_gaussians:
+            model, corpus = specialized(model, corpus)
+        if parts.map:
+            model = map_adapted(model, corpus, TAU, PASSES_AFTER_MLLR + 1)
+        if regrows and parts.shared_gaussians:
+            model, corpus = specialized(model, corpus)
+        if parts.accent_gaussians:
+            model = with_accent_gaussians(model, corpus)
+        return self._interpolated(model)
+
+    def _start(self, parts: Parts) -> Aligned:
+        varies = parts.variants and self._model.tree_statistics  # whole words have no phones
+        if parts.mllr:
+            return self._varied if varies else (self._regressed, self._realigned)
+        if not varies:
+            return self._model, self._aligned
+        return self._with_lexicon(self._model, learn_variants(self._model, self._aligned))
+
+    def _with_lexicon(self, model: Model, lexicon: Lexicon) -> Aligned:
+        model = replace(model, lexicon=lexicon)
+        return model, realign(model, self._corpus)
 
     def _interpolated(self, adapted: Model) -> Model:
         if not self.is_sparse:
@@ -83,12 +113,9 @@ class Adapter:
         return realign(self._regressed, self._corpus)
 
     @cached_property
-    def _varied(self) -> tuple[Model, list[Shard]]:
-        if self._model.tree_statistics is None:  # whole words have no phones to vary
-            return self._regressed, self._realigned
+    def _varied(self) -> Aligned:
         self._lexicon = self._lexicon or learn_variants(self._regressed, self._realigned)
-        model = replace(self._regressed, lexicon=self._lexicon)
-        return model, realign(model, self._corpus)
+        return self._with_lexicon(self._regressed, self._lexicon)
 
 
 Candidates = Mapping[str, Callable[[Adapter], Model]]

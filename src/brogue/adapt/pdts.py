@@ -10,7 +10,7 @@ from brogue.acoustic.hmm.growing import Cluster
 from brogue.acoustic.hmm.tree import ContextTree, Node
 from brogue.acoustic.mixtures import Mixtures
 from brogue.adapt import mllr
-from brogue.adapt.leaves import inherited, retied, untied
+from brogue.adapt.leaves import inherited, retied, reweighted, untied
 from brogue.adapt.regrowing import NodeStatistics, Regrower
 from brogue.model import Model
 from brogue.train.estimate.polyphones import gather_polyphones
@@ -21,8 +21,11 @@ CODEBOOK_TAU = 5.0
 CODEBOOK_PASSES = 2
 
 
-def specialized(model: Model, corpus: Sequence[Shard]) -> Model:
-    """Regrow the tree for an aligned corpus. A new leaf starts from the old ones it draws on."""
+def specialized(model: Model, corpus: Sequence[Shard]) -> tuple[Model, list[Shard]]:
+    """Regrow the tree for an aligned corpus, which comes back in the new tree's states.
+
+    A new leaf keeps the Gaussians of the old ones that it draws on, and learns weights for them.
+    """
     native = model.tree_statistics
     assert native is not None, "only polyphone models have a tree to specialize"
     codebooks = _adapted_codebooks(native.codebooks, model.tree, corpus)
@@ -38,13 +41,12 @@ def specialized(model: Model, corpus: Sequence[Shard]) -> Model:
         return regrower.regrown(node, NodeStatistics(*clusters))
 
     tree = roots.with_leaves(regrown)
-    nearest = [max(shares, key=shares.__getitem__) for shares in regrower.ancestry]
-    return replace(
-        model,
-        tree=tree,
-        scorer=Mixtures.joined([inherited(model.mixtures, shares) for shares in regrower.ancestry]),
-        durations=model.durations.select(np.array(nearest)),
-    )
+    corpus = retied(corpus, model.tree, tree)
+    mixtures = Mixtures.joined([inherited(model.mixtures, shares) for shares in regrower.ancestry])
+    mixtures = reweighted(mixtures, gather(mixtures, corpus), regrower.is_new)
+    nearest = np.array([max(shares, key=shares.__getitem__) for shares in regrower.ancestry])
+    durations = model.durations.select(nearest)
+    return replace(model, tree=tree, scorer=mixtures, durations=durations), corpus
 
 
 def _adapted_codebooks(native: Mixtures, tree: ContextTree, corpus: Sequence[Shard]) -> Mixtures:

@@ -1,5 +1,6 @@
 """Prune a context tree back to where new polyphones belong, and grow it again from there."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -30,6 +31,12 @@ class Regrower:
         self._grower = Grower(tree, questions, MIN_FRAMES)
         # For each new leaf, the old states that held its polyphones, and their shares of it.
         self.ancestry: list[dict[int, float]] = []
+
+    @property
+    def is_new(self) -> np.ndarray:
+        """For each leaf, whether it holds other polyphones than any old one did."""
+        heirs = Counter(state for shares in self.ancestry for state in shares)
+        return np.array([sum(heirs[state] for state in shares) > 1 for shares in self.ancestry])
 
     def kept(self, node: Node) -> Node:
         return with_leaves(node, lambda state: self._leaf({state: 1.0}))

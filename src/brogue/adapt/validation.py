@@ -27,9 +27,12 @@ class Validator:
     def __call__(self, model: Model) -> list[Errors]:
         """A row for each clip."""
         latest, self._latest = self._latest, model
-        if not (latest and latest.tree is model.tree and latest.lexicon is model.lexicon):
+        same_words = latest and latest.lexicon is model.lexicon
+        if not (latest and same_words and latest.tree_fingerprint == model.tree_fingerprint):
             self._graph = model.compile(self._automaton)
-        count = partial(_errors, replace(model, tree_statistics=None), self._graph)
+        count = partial(
+            _errors, replace(model, tree_statistics=None, speaker_adaptive=None), self._graph
+        )
         return [row for part in each(count, self._corpus, label="Testing") for row in part]
 
 
