@@ -13,6 +13,7 @@ from tests.digits.voices import RATE, strings, write_corpus
 
 HARD, NOISY = {"noise": 0.35, "jitter": 0.3}, {"noise": 0.35, "jitter": 0.15}
 SETTINGS = Settings(4, 4, epochs=0, trains_silence=True, verifies=False)
+SLOPE = SETTINGS.sigmoid_slope
 
 
 @pytest.fixture(scope="module")
@@ -34,16 +35,16 @@ def hard_shards(hard_strings, likeliest, tmp_path_factory):
 
 
 def test_the_loss_is_a_smooth_count_of_errors():
-    assert string_loss(10.0, np.array([10.0]))[0] == pytest.approx(0.5)
-    assert string_loss(10.0, np.array([90.0, 95.0]))[0] == pytest.approx(0, abs=1e-3)
-    assert string_loss(90.0, np.array([10.0, 95.0]))[0] == pytest.approx(1, abs=1e-3)
+    assert string_loss(10.0, np.array([10.0]), SLOPE)[0] == pytest.approx(0.5)
+    assert string_loss(10.0, np.array([90.0, 95.0]), SLOPE)[0] == pytest.approx(0, abs=1e-3)
+    assert string_loss(90.0, np.array([10.0, 95.0]), SLOPE)[0] == pytest.approx(1, abs=1e-3)
 
 
 def test_the_losses_derivatives_agree_with_finite_differences():
     costs = np.array([10.0, 9.0, 11.0, 14.0, 12.5])
-    _, derivatives = string_loss(costs[0], costs[1:])
+    _, derivatives = string_loss(costs[0], costs[1:], SLOPE)
     for derivative, nudge in zip(derivatives, 1e-5 * np.eye(len(costs)), strict=True):
-        higher, lower = (string_loss(c[0], c[1:])[0] for c in (costs - nudge, costs + nudge))
+        higher, lower = (string_loss(c[0], c[1:], SLOPE)[0] for c in (costs - nudge, costs + nudge))
         assert derivative == pytest.approx((higher - lower) / 2e-5, rel=1e-4)
 
 
@@ -53,7 +54,9 @@ def test_gradients_agree_with_finite_differences_through_the_search(likeliest, h
     mixtures = likeliest.mixtures
 
     def slope(scorer):
-        return gradient_of(replace(likeliest, scorer=scorer), loop, slice(None), hard_shards[0])
+        return gradient_of(
+            replace(likeliest, scorer=scorer), loop, SLOPE, slice(None), hard_shards[0]
+        )
 
     analytic = gradients(mixtures, slope(mixtures).moments)
     # Random lengths, so that an error in any one parameter's gradient would show.
@@ -90,25 +93,23 @@ def test_it_cuts_errors_on_strings_that_it_has_not_heard(tmp_path):
     assert after < 0.85 * before
 
 
-def test_held_out_strings_stop_a_descent_that_does_harm(
-    likeliest, hard_shards, tmp_path, monkeypatch
-):
-    monkeypatch.setattr(mce, "STEP", -mce.STEP)
-
+def test_held_out_strings_stop_a_descent_that_does_harm(likeliest, hard_shards, tmp_path):
     def trained(held_out, folder):
-        settings = replace(SETTINGS, epochs=3)
+        settings = replace(SETTINGS, epochs=3, step=-SETTINGS.step)  # uphill
         return mce.train_by_mce(likeliest, hard_shards[2:], held_out, settings, Workspace(folder))
 
     assert trained(hard_shards[:2], tmp_path) is likeliest
     assert len(list(tmp_path.glob("descent-*"))) == mce.PATIENCE
     unchecked, loop = trained([], tmp_path / "unchecked"), mce.word_loop(likeliest)
-    before, after = (mce.risk_of(one, loop, hard_shards[1])[0] for one in (likeliest, unchecked))
+    before, after = (
+        mce.risk_of(one, loop, SLOPE, hard_shards[1])[0] for one in (likeliest, unchecked)
+    )
     assert after > before
 
 
 def test_the_risk_counts_the_wrong_strings(likeliest, hard_strings, hard_shards):
     loop = mce.word_loop(likeliest)
-    counted = sum(mce.risk_of(likeliest, loop, shard)[0] for shard in hard_shards)
+    counted = sum(mce.risk_of(likeliest, loop, SLOPE, shard)[0] for shard in hard_shards)
     assert counted == errors(likeliest, hard_strings) > 0
 
 

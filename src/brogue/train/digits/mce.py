@@ -27,8 +27,6 @@ from brogue.util.parallel import total
 from brogue.util.parallel.progress import with_progress
 
 COMPETITORS = 4
-SIGMOID_SLOPE = 0.12  # of the sigmoid that smooths an error, for each unit of the search's cost
-STEP = 30.0  # the first step's length; it falls evenly to nothing
 # The noise in the steps adds up as the root of their number, so more frames get shorter steps.
 FULL_STEP_FRAMES = 300_000
 DEVIATION_STEP = 0.1  # as a share of that: deviations have the noisiest gradients
@@ -78,7 +76,7 @@ def train_by_mce(
     start, loop = workspace.step("refitted", partial(refitted, model, corpus)), word_loop(model)
 
     def risk(name: str, mixtures: Mixtures) -> Risk:
-        measure = partial(risk_of, replace(model, scorer=mixtures), loop)
+        measure = partial(risk_of, replace(model, scorer=mixtures), loop, settings.sigmoid_slope)
         return Risk(*workspace.step(f"risk-{name}", partial(total, measure, held_out)).tolist())
 
     first = least = risk("0", start.mixtures)
@@ -101,23 +99,26 @@ def word_loop(model: Model) -> Graph:
     return model.compile(WordAutomaton.loop(list(model.lexicon.entries)))
 
 
-def string_loss(cost: float, competitor_costs: np.ndarray) -> tuple[float, np.ndarray]:
+def string_loss(
+    cost: float, competitor_costs: np.ndarray, slope: float
+) -> tuple[float, np.ndarray]:
     """The MCE loss, and its derivatives by the scores of the right string and its competitors."""
     nearest = competitor_costs.min()
-    shares = np.exp(SIGMOID_SLOPE * (nearest - competitor_costs))
-    misclassification = SIGMOID_SLOPE * (cost - nearest) + np.log(shares.sum())
+    shares = np.exp(slope * (nearest - competitor_costs))
+    misclassification = slope * (cost - nearest) + np.log(shares.sum())
     loss = float(0.5 + 0.5 * np.tanh(misclassification / 2))
-    return loss, SIGMOID_SLOPE * loss * (1 - loss) * np.append(-1, shares / shares.sum())
+    return loss, slope * loss * (1 - loss) * np.append(-1, shares / shares.sum())
 
 
-def gradient_of(model: Model, loop: Graph, batch: slice, shard: Shard) -> Gradient:
+def gradient_of(model: Model, loop: Graph, slope: float, batch: slice, shard: Shard) -> Gradient:
     """For the shard's utterances in `batch`, against the strings of the graph `loop`."""
     mixtures, loss = model.mixtures, 0.0
     moments = np.zeros(mixtures.coefficients.shape)
     for features, right, competitors in _with_competitors(model, loop, batch, shard):
         if not (right and competitors):
             continue
-        error, derivatives = string_loss(right.cost, np.array([one.cost for one in competitors]))
+        costs = np.array([one.cost for one in competitors])
+        error, derivatives = string_loss(right.cost, costs, slope)
         loss += error
         states = right.states
         for competitor, weight in zip(
@@ -129,14 +130,14 @@ def gradient_of(model: Model, loop: Graph, batch: slice, shard: Shard) -> Gradie
     return Gradient(loss, moments)
 
 
-def risk_of(model: Model, loop: Graph, shard: Shard) -> np.ndarray:
+def risk_of(model: Model, loop: Graph, slope: float, shard: Shard) -> np.ndarray:
     """The fields of a `Risk`, so that shards add up."""
     risk = np.zeros(2)
     for _, right, competitors in _with_competitors(model, loop, slice(None), shard):
         if not right:
             risk += 1
         elif len(costs := np.array([one.cost for one in competitors])):
-            risk += costs.min() < right.cost, string_loss(right.cost, costs)[0]
+            risk += costs.min() < right.cost, string_loss(right.cost, costs, slope)[0]
     return risk
 
 
@@ -174,26 +175,27 @@ def _epochs(
 ) -> Iterator[Model]:
     """The model after each epoch."""
     count, epochs = math.ceil(len(corpus) / GROUP_SHARDS), settings.epochs
-    free = (model.mixtures.owners > 0) | settings.trains_silence
     frames = sum(len(shard.features.values) for shard in corpus)
-    longest = STEP * min(1, math.sqrt(FULL_STEP_FRAMES / frames))
+    longest = settings.step * min(1, math.sqrt(FULL_STEP_FRAMES / frames))
     lengths = np.linspace(longest, 0, epochs * count * SLICES, endpoint=False).reshape(-1, SLICES)
     for number, own in enumerate(lengths):
         epoch, first = divmod(number, count)
         label = f"MCE, epoch {epoch + 1} of {epochs}"
-        descend = partial(_descend, model, free, corpus[first::count], own, label)
+        descend = partial(_descend, model, settings, corpus[first::count], own, label)
         model = workspace.step(f"descent-{number}", descend)
         if first == count - 1:
             yield model
 
 
 def _descend(
-    model: Model, free: np.ndarray, group: Sequence[Shard], lengths: np.ndarray, label: str
+    model: Model, settings: Settings, group: Sequence[Shard], lengths: np.ndarray, label: str
 ) -> Model:
-    """Move the `free` Gaussians by a step of each length."""
-    loop = word_loop(model)
+    """Move the Gaussians by a step of each length."""
+    loop, slope = word_loop(model), settings.sigmoid_slope
+    free = (model.mixtures.owners > 0) | settings.trains_silence
     for number, length in enumerate(with_progress(iter(lengths), label, SLICES)):
-        gradient = total(partial(gradient_of, model, loop, slice(number, None, SLICES)), group)
+        batch = slice(number, None, SLICES)
+        gradient = total(partial(gradient_of, model, loop, slope, batch), group)
         by_mean, by_deviation, by_weight = gradients(
             model.mixtures, gradient.moments * free[:, None]
         )

@@ -19,6 +19,8 @@ class Settings:
     context_examples: int | None = 20  # that a cross-word context needs to get states of its own
     epochs: int = 6  # of MCE training, at most
     held_out: float = 0.15  # the share of the speakers who judge MCE training, and do not steer it
+    sigmoid_slope: float = 0.12  # of the sigmoid that smooths an error, for each unit of cost
+    step: float = 30.0  # the length of MCE's first step; it falls evenly to nothing
     # Training silence by MCE too, as the paper does, mends more errors. But steady noise
     # then looks like speech, so a silent caller never times out.
     trains_silence: bool = False

@@ -41,7 +41,7 @@ def train_with(
     """Maximum likelihood and then MCE, for a front end that has been fitted."""
     unprojected = prepare(utterances, front_end, workspace)
     # Models that differ only in their later stages share the earlier ones.
-    early = replace(settings, epochs=0, held_out=0, context_examples=None)
+    early = replace(settings, context_examples=None, epochs=0, held_out=0, sigmoid_slope=0, step=0)
     steps = workspace.inside(identity(utterances), front_end, early)
     before_mce, corpus = train_by_likelihood(unprojected, front_end, settings, steps)
     before_mce = replace(before_mce, about={"kind": KIND, **corpus_facts(utterances)})
