@@ -103,7 +103,8 @@ def _attend(projected: Tensor, batch: Batch) -> Tensor:
     heads = projected.unflatten(1, (3, -1, HEAD_WIDTH))
     if heads.is_cuda:
         offsets, longest = rate * batch.offsets, rate * int(batch.lengths.max())
-        attended = varlen_attn(*heads.unbind(1), offsets, offsets, longest, longest)
+        queries, keys, values = heads.unbind(1)
+        attended = varlen_attn(queries, keys, values, offsets, offsets, longest, longest)
         return cast(Tensor, attended).flatten(1)
     # In single precision: for bfloat16, a processor needs new kernels for every length of clip.
     clips = heads.float().permute(1, 2, 0, 3)[:, None].split((rate * batch.lengths).tolist(), dim=3)
