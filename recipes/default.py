@@ -32,9 +32,9 @@ from recipes.prompts import COMMANDS
 from recipes.stops import VOICED, VOICELESS, unaspirated
 
 SETTINGS = Settings(
-    schedule=Schedule(8000, rate=2.5e-4, output_rate=1e-3, batch_seconds=320, seed=1),
+    schedule=Schedule(3000, rate=3e-4, output_rate=1e-3, batch_seconds=320, seed=1),
     fine_share=0,
-    teacher=Teacher("openai/whisper-large-v3-turbo", Schedule(1200, 2.5e-5, 1e-3, 200)),
+    teacher=Teacher("openai/whisper-large-v3-turbo", Schedule(750, 3.5e-5, 1e-3, 200)),
     line=Telephone(signal_to_noise_db=(-1, 28), gsm_share=0.18),
 )
 STRINGS_TO_CUT = 1500  # of the synthetic ones
@@ -76,7 +76,7 @@ def sources(train: dict[str, list[Utterance]], aligner: Model) -> list[Source]:
     foreign = [word for word in synthetic if word.accent in ("indian", "spanish", "european")]
     accented = [one for one in train["crowd"] if not (one.accent or "us").startswith(NATIVE)]
     return [
-        Source(train["synthetic"], 17),
+        Source(train["synthetic"], 14),
         Source(among(DIGITS, synthetic), 3, joined=True),
         Source(among(LETTERS, synthetic), 2, joined=True),
         Source(among(DIGITS, real), 2, joined=True),

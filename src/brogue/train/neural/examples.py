@@ -1,5 +1,6 @@
 """An endless supply of training examples, each a recording damaged in a new way."""
 
+import copy
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -58,6 +59,13 @@ class Examples:
         draws = [source.share / _usual_seconds(source) for source in sources]
         draws.append(NOT_SPEECH_SHARE * sum(source.share for source in sources) / 2.5)
         self._draws = np.array(draws) / sum(draws)
+
+    def transcribed(self) -> Examples:
+        """Without the sources that only a teacher can label."""
+        has_words = [source.utterances[0].is_transcribed for source in self._sources]
+        other, draws = copy.copy(self), self._draws * [*has_words, True]
+        other._draws = draws / draws.sum()
+        return other
 
     def batch(self, seconds: float, rng: np.random.Generator) -> list[Example]:
         examples = []

@@ -83,5 +83,5 @@ def _fine_tuned(teacher: Teacher, examples: Examples, lexicon: Lexicon, run: Wor
     outputs, schedule = len(lexicon.phones) + 1, teacher.schedule
     encoder = Encoder.from_whisper(teacher.whisper, outputs, TEACHER_FINE_SHARE).to(DEVICE)
     learner = EncoderLearner(encoder, schedule.rate, schedule.output_rate)
-    fit([learner], examples, lexicon, schedule, run.folder / "teacher-checkpoint")
+    fit([learner], examples.transcribed(), lexicon, schedule, run.folder / "teacher-checkpoint")
     return encoder
