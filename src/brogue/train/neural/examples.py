@@ -144,10 +144,10 @@ def _cut(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 
 def _stretched(features: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Change the tempo but not the voice."""
+    """Change the tempo but not the voice. Callers are mostly slower than readers."""
     if len(features) < 2:
         return features
-    times = np.arange(0, len(features) - 1, np.exp(rng.normal(-0.06, 0.14)))
+    times = np.arange(0, len(features) - 1, np.exp(rng.normal(-0.1, 0.17)))
     before, part = times.astype(int), (times % 1).astype(np.float32)[:, None]
     return features[before] * (1 - part) + features[before + 1] * part
 
