@@ -3,7 +3,7 @@ each amount of speech, and under other conditions in which the tree might matter
 
     python -m recipes.study_adaptation CORPORA OUT
 
-Run the command again to resume, or with other --minutes to add to the curve.
+Run the command again to resume, or with --minutes to add to the curve.
 """
 
 import argparse
@@ -31,7 +31,6 @@ from brogue.train.phones import Settings, train_phones
 from brogue.train.workspace import Workspace, identity
 from brogue.util.parallel import prefer_processes
 
-MINUTES = (13,)
 ALL_MINUTES = 52
 TAUS = (5, 12)
 BOLDER = 1.25  # times the acoustic scale, at which adapted models delete fewer words
@@ -129,8 +128,6 @@ def other_conditions(usual: Condition, corpora: Path) -> Iterator[tuple[str, Con
 
     larger = replace(usual, native=usual.workspace.step("larger", trained))
     yield "a native model on crowd too", larger
-    everyone = read_corpus(corpora / "speechocean" / "train.jsonl")
-    yield "all of speechocean/train", replace(usual, speech=everyone)
     readers = read_corpus(corpora / "accent-archive" / "non-native.jsonl")
     speech, test = (
         [one for one in readers if (one.fields["fold"] == 0) == held] for held in (0, 1)
@@ -184,7 +181,7 @@ def main() -> None:
     parser.add_argument("corpora", type=Path)
     parser.add_argument("out", type=Path)
     parser.add_argument("--native", type=Path, help="a model of librispeech/train, if you have one")
-    parser.add_argument("--minutes", type=int, nargs="+", default=MINUTES)
+    parser.add_argument("--minutes", type=int, nargs="+", default=(), help="smaller amounts to try")
     options = parser.parse_args()
     log_progress()
     check_report(options.out / "report.html")
@@ -213,13 +210,13 @@ def main() -> None:
     for one in maps.values():
         systems |= one
 
-    amounts = {0: {map_name: unadapted, PDTS: unadapted}}
-    amounts |= {n: tested(usual.first(n), plain | {PDTS: Adapter.pdts}) for n in options.minutes}
-    amounts[ALL_MINUTES] = {name: systems[name] for name in (map_name, PDTS)}
     others = {
         name: {"native": one.unadapted} | tested(one, without(OLD_TREE) | {PDTS: Adapter.pdts})
         for name, one in other_conditions(usual, corpora)
     }
+    amounts = {0: {map_name: unadapted, PDTS: unadapted}}
+    amounts |= {n: tested(usual.first(n), plain | {PDTS: Adapter.pdts}) for n in options.minutes}
+    amounts[ALL_MINUTES] = {name: systems[name] for name in (map_name, PDTS)}
 
     tables = [
         ablation_table(systems),
