@@ -72,6 +72,7 @@ def _train_stages(
     stage = stage.then(steps, "contexts", partial(count_contexts, settings=settings))
     steps = steps.inside(settings.states, settings.gaussians)
     stage = stage.then(steps, "tree", lambda untied: tie_states(untied, settings).reestimated(6))
+    stage = stage.then(steps, "mixtures", lambda tied: tied.realigned().reestimated(3))
     sat = steps.step("sat", partial(train_sat, stage, speakers)) if settings.sat else None
 
     def finished(mixtures: Mixtures) -> Mixtures:
