@@ -3,7 +3,7 @@ each amount of speech, and under other conditions in which the tree might matter
 
     python -m recipes.study_adaptation CORPORA OUT
 
-Run the command again to resume, or with --minutes to add to the curve.
+Run the command again to resume, or with other --minutes to add to the curve.
 """
 
 import argparse
@@ -18,6 +18,7 @@ from pathlib import Path
 import numpy as np
 
 from brogue.adapt.methods import Adapter, Parts
+from brogue.adapt.pdts import retied
 from brogue.adapt.validation import Validator
 from brogue.cli.output import log_progress, print_table
 from brogue.corpus import Utterance, read_corpus
@@ -26,17 +27,17 @@ from brogue.evaluation.report import Plot, Table, check_report, new_figure, p_va
 from brogue.language.ngram import read_arpa
 from brogue.model import Model, load_model
 from brogue.studies.polyphones.pictures import tree_plot
-from brogue.train.estimate.shard import prepare
+from brogue.train.estimate.shard import gather, prepare, realign
 from brogue.train.phones import Settings, train_phones
 from brogue.train.workspace import Workspace, identity
 from brogue.util.parallel import prefer_processes
 
+MINUTES = (13, 26)
 ALL_MINUTES = 52
-TAUS = (5, 12)
+TAUS = (5, 9, 12)
 BOLDER = 1.25  # times the acoustic scale, at which adapted models delete fewer words
 PDTS, OLD_TREE = "PDTS", "PDTS with the old tree"
 ABLATIONS = {
-    "PDTS with no accent Gaussians": Parts(accent_gaussians=False),
     OLD_TREE: Parts(tree=False),
     "PDTS with new leaves that adapt their own Gaussians": Parts(shared_gaussians=False),
     "PDTS with no variants": Parts(variants=False),
@@ -108,9 +109,11 @@ def by_map(tau: int) -> dict[str, Method]:
 
 
 def bolder(model: Model) -> Model:
+    """With a wider search too, in case the usual one favours a method."""
     options = model.decoder_options
     scale, beam = BOLDER * options.acoustic_scale, BOLDER * options.beam
-    return replace(model, decoder_options=replace(options, acoustic_scale=scale, beam=beam))
+    options = replace(options, acoustic_scale=scale, beam=beam, max_active=2 * options.max_active)
+    return replace(model, decoder_options=options)
 
 
 def tested(condition: Condition, methods: dict[str, Method]) -> dict[str, Rows]:
@@ -128,6 +131,8 @@ def other_conditions(usual: Condition, corpora: Path) -> Iterator[tuple[str, Con
 
     larger = replace(usual, native=usual.workspace.step("larger", trained))
     yield "a native model on crowd too", larger
+    everyone = read_corpus(corpora / "speechocean" / "train.jsonl")
+    yield "all of speechocean/train", replace(usual, speech=everyone)
     readers = read_corpus(corpora / "accent-archive" / "non-native.jsonl")
     speech, test = (
         [one for one in readers if (one.fields["fold"] == 0) == held] for held in (0, 1)
@@ -159,6 +164,18 @@ def comparison_table(title: str, conditions: dict[str, dict[str, Rows]]) -> Tabl
     return Table(title, ["", *systems, "PDTS gains, % relative", "p"], rows)
 
 
+def likelihood_table(condition: Condition, old: Model, new: Model) -> Table:
+    """It shows far smaller gains than word error can. Both trees get the same alignment."""
+    rows = []
+    for name, speech in {"adaptation": condition.speech, "test": condition.test}.items():
+        corpus = realign(old, prepare(speech, old.front_end, condition.workspace))
+        before = gather(old.mixtures, corpus)
+        after = gather(new.mixtures, retied(corpus, old.tree, new.tree))
+        gain = (after.log_likelihood - before.log_likelihood) / before.occupancy.sum()
+        rows.append([name, f"{gain:.4f}"])
+    return Table("What the new tree adds to the log likelihood", ["speakers", "a frame"], rows)
+
+
 def curve_plot(found: Curves) -> Plot:
     figure = new_figure()
     axes = figure.subplots()
@@ -181,7 +198,7 @@ def main() -> None:
     parser.add_argument("corpora", type=Path)
     parser.add_argument("out", type=Path)
     parser.add_argument("--native", type=Path, help="a model of librispeech/train, if you have one")
-    parser.add_argument("--minutes", type=int, nargs="+", default=(), help="smaller amounts to try")
+    parser.add_argument("--minutes", type=int, nargs="+", default=MINUTES, help="for the curve")
     options = parser.parse_args()
     log_progress()
     check_report(options.out / "report.html")
@@ -210,6 +227,8 @@ def main() -> None:
     for one in maps.values():
         systems |= one
 
+    old_tree = usual.model(OLD_TREE, without(OLD_TREE)[OLD_TREE])
+
     others = {
         name: {"native": one.unadapted} | tested(one, without(OLD_TREE) | {PDTS: Adapter.pdts})
         for name, one in other_conditions(usual, corpora)
@@ -223,6 +242,7 @@ def main() -> None:
         comparison_table("By minutes of speech", {str(n): amounts[n] for n in sorted(amounts)}),
         comparison_table("At another acoustic scale", {f"× {BOLDER}": scaled}),
         comparison_table("The tree in other conditions", others),
+        likelihood_table(usual, old_tree, specialized),
     ]
     curves = {name: {n: amounts[n][name] for n in amounts} for name in (map_name, PDTS)}
     plots = {"curve": curve_plot(curves), "tree": tree_plot(native.tree, specialized.tree, "OW", 2)}

@@ -7,7 +7,6 @@ from typing import Self
 
 from brogue.adapt import mllr
 from brogue.adapt.interpolation import interpolated, is_sparse
-from brogue.adapt.leaves import with_accent_gaussians
 from brogue.adapt.map import map_adapted
 from brogue.adapt.pdts import specialized
 from brogue.adapt.variants import learn_variants
@@ -31,7 +30,6 @@ class Parts:
     map: bool = True
     tree: bool = True
     shared_gaussians: bool = True  # or each new leaf adapts its own copy of its parent's
-    accent_gaussians: bool = True
 
 
 ALL_PARTS = Parts()
@@ -73,12 +71,10 @@ class Adapter:
         regrows = parts.tree and not self.is_sparse
         if regrows and not parts.shared_gaussians:
             model, corpus = specialized(model, corpus)
-        if parts.map:
-            model = map_adapted(model, corpus, TAU, PASSES_AFTER_MLLR + 1)
+        if parts.map:  # more passes fit only the speakers that it learns from
+            model = map_adapted(model, corpus, TAU, passes=1)
         if regrows and parts.shared_gaussians:
-            model, corpus = specialized(model, corpus)
-        if parts.accent_gaussians:
-            model = with_accent_gaussians(model, corpus)
+            model, _ = specialized(model, corpus)
         return self._interpolated(model)
 
     def _start(self, parts: Parts) -> Aligned:

@@ -10,7 +10,7 @@ from brogue.acoustic.hmm.growing import Cluster
 from brogue.acoustic.hmm.tree import ContextTree, Node
 from brogue.acoustic.mixtures import Mixtures
 from brogue.adapt import mllr
-from brogue.adapt.leaves import inherited, retied, reweighted, untied
+from brogue.adapt.leaves import inherited, reweighted
 from brogue.adapt.regrowing import NodeStatistics, Regrower
 from brogue.model import Model
 from brogue.train.estimate.polyphones import gather_polyphones
@@ -30,7 +30,7 @@ def specialized(model: Model, corpus: Sequence[Shard]) -> tuple[Model, list[Shar
     assert native is not None, "only polyphone models have a tree to specialize"
     codebooks = _adapted_codebooks(native.codebooks, model.tree, corpus)
     new = gather_polyphones(model.tree, codebooks, corpus)
-    regrower, roots = Regrower(model.tree, native.questions), untied(model.tree)
+    regrower, roots = Regrower(model.tree, native.questions), _untied(model.tree)
 
     def regrown(root: int) -> Node:
         unit, position = roots.owners[root]
@@ -49,12 +49,21 @@ def specialized(model: Model, corpus: Sequence[Shard]) -> tuple[Model, list[Shar
     return replace(model, tree=tree, scorer=mixtures, durations=durations), corpus
 
 
+def retied(corpus: Sequence[Shard], old: ContextTree, new: ContextTree) -> list[Shard]:
+    return [replace(shard, alignment=shard.aligned.retied(old, new)) for shard in corpus]
+
+
+def _untied(tree: ContextTree) -> ContextTree:
+    """A state for each root."""
+    return ContextTree.without_context({unit: len(nodes) for unit, nodes in tree.roots.items()})
+
+
 def _adapted_codebooks(native: Mixtures, tree: ContextTree, corpus: Sequence[Shard]) -> Mixtures:
     """Each Gaussian moves but keeps its number, so old and new counts can still be added.
 
     Left where they were, a few would take all the accented frames, whatever their context.
     """
-    roots = untied(tree)
+    roots = _untied(tree)
     by_root = retied(corpus, tree, roots)
     codebooks = prior = mllr.transformed(native, roots, gather(native, by_root))
     for _ in range(CODEBOOK_PASSES):
