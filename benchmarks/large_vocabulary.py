@@ -24,10 +24,10 @@ from typer import Option
 from benchmarks.inputs import Inputs
 from benchmarks.measuring import Cost, Work, at_command_line, in_python
 from brogue import Recognizer
-from brogue.adapt.fmllr import for_speaker
 from brogue.cli.output import print_table
 from brogue.corpus import Utterance, read_corpus
 from brogue.evaluation import metrics
+from brogue.evaluation.enrolling import with_enrolment
 from brogue.evaluation.report import Table
 from brogue.evaluation.trials import Evaluation, evaluate
 from brogue.language.kneser_ney import estimate_ngram
@@ -181,12 +181,7 @@ def _evaluated(recognizer: Recognizer, clips: Sequence[Utterance]) -> Evaluation
 
 def _enrolled(recognizer: Recognizer, clips: Sequence[Utterance]) -> Evaluation:
     """Each speaker after fMLLR on the same clips, without their transcripts, as Kaldi does it."""
-    (ngram,), trials = recognizer.grammars.values(), []
-    for speaker in dict.fromkeys(clip.speaker for clip in clips):
-        own = [clip for clip in clips if clip.speaker == speaker]
-        model = for_speaker(recognizer.model, ngram.graph, (clip.samples(RATE) for clip in own))
-        trials += _evaluated(Recognizer(model, ngram), own).trials
-    return Evaluation(trials)
+    return evaluate(clips, with_enrolment(lambda _: recognizer, clips))
 
 
 def _word_error(tested: Evaluation) -> str:

@@ -5,16 +5,14 @@ python -m recipes.study_callers CORPORA default|gmm
 
 import argparse
 from collections.abc import Sequence
-from itertools import groupby
 from pathlib import Path
 
-from brogue import Recognizer, compile_grammar
+from brogue import Recognizer
 from brogue.acoustic.mixtures import Mixtures
 from brogue.adapt import adapt
-from brogue.adapt.fmllr import for_speaker
 from brogue.cli.output import log_progress, print_table
 from brogue.corpus import Utterance, read_corpus
-from brogue.errors import BrogueError
+from brogue.evaluation.enrolling import with_enrolment
 from brogue.evaluation.metrics import paired_p_value
 from brogue.evaluation.report import Table, p_value
 from brogue.evaluation.trials import Trial, evaluate
@@ -30,15 +28,8 @@ def trials(model: Model, utterances: Sequence[Utterance], threshold: float = 0) 
 
 def enrolled_trials(model: Model, utterances: Sequence[Utterance]) -> list[Trial]:
     """Each speaker is recognized after fMLLR on the same calls, without their transcripts."""
-    graph, found = compile_grammar("digits", model).graph, []
-    for _, group in groupby(utterances, lambda utterance: utterance.speaker):
-        calls = list(group)
-        samples = (call.samples(model.front_end.sample_rate) for call in calls)
-        try:
-            found += trials(for_speaker(model, graph, samples), calls)
-        except BrogueError:  # too little speech
-            found += trials(model, calls)
-    return found
+    recognizer = Recognizer(model, threshold=0)
+    return evaluate(utterances, with_enrolment(lambda _: recognizer, utterances)).trials
 
 
 def row(name: str, before: list[Trial], after: list[Trial]) -> list[str]:

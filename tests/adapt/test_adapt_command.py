@@ -1,3 +1,4 @@
+import json
 import logging
 import re
 import shutil
@@ -149,3 +150,23 @@ def test_enrolling_learns_a_voice_with_no_transcripts(native, tone_corpus, other
         for one in (native, strange, load_model(out))
     )
     assert abs(best - after) < (best - before) / 3
+
+
+def test_evaluating_can_enrol_each_speaker_who_says_enough(native, tone_corpus, tmp_path, caplog):
+    size = native.front_end.dimension
+    voice = np.eye(size, size + 1) + np.random.default_rng(0).normal(0, 0.2, (size, size + 1))
+    replace(native, front_end=Transformed(native.front_end, voice)).save(tmp_path / "strange")
+    speakers = ["ann"] * 20 + ["bo"]
+    rows = [
+        row | {"speaker": speaker, "accent": speaker}
+        for row, speaker in zip(read_rows(tone_corpus), speakers, strict=False)
+    ]
+    manifest = write_manifest(tmp_path / "rows.jsonl", rows)
+    options = ["--model", tmp_path / "strange", "--grammar", "words", "--threshold", 0, "--json"]
+    before, after = (
+        json.loads(invoke("evaluate", manifest, *options, *more).stdout)["accents"]
+        for more in ([], ["--enroll"])
+    )
+    assert after["ann"]["word_error"] < before["ann"]["word_error"] / 2
+    assert after["bo"]["word_error"] == before["bo"]["word_error"]
+    assert "too little to be enrolled: bo" in caplog.text

@@ -135,6 +135,11 @@ def test_the_sweep_agrees_with_a_run_at_each_threshold(corpus):
         (["--max-error", 5, "--threshold", 0], "--max-error"),
         (["--max-error", "nan"], "--max-error"),
         (["--known-length", "--grammar", "digits", "--grammar", "phone"], "--known-length"),
+        (
+            ["--enroll", "--model", "gmm", "--grammar", "digits", "--grammar", "phone"],
+            "one grammar",
+        ),
+        (["--enroll"], "Gaussian"),
     ],
 )
 def test_an_option_that_cannot_be_honoured_is_refused_by_name(corpus, options, message):

@@ -8,6 +8,7 @@ import numpy as np
 
 from brogue.acoustic.features.transformed import Transformed, affine
 from brogue.adapt.tempo import paced
+from brogue.adapt.validation import RETRY_BEAMS
 from brogue.errors import BrogueError
 from brogue.model import Model
 from brogue.search.graph import Graph
@@ -22,13 +23,17 @@ STEPS = 2  # of EM in each
 MAX_ACTIVE = 700  # a few more wrong words hardly move the transform
 
 
+class TooLittleSpeechError(BrogueError):
+    pass
+
+
 def for_speaker(model: Model, graph: Graph, recordings: Iterable[np.ndarray]) -> Model:
     """The model, for the one speaker of these samples and for nobody else.
 
     What is recognized stands in for transcripts, so the graph must cover the speech.
     """
-    clips = list(_first_frames(map(model.front_end, recordings)))
     mixtures = model.speaker_adaptive or model.mixtures
+    clips = list(_first_frames(map(model.front_end, recordings)))
     fmllr, transform = Fmllr(mixtures), Fmllr.identity(mixtures)
     fitted = model = replace(model, speaker_adaptive=None)
     for _ in range(ROUNDS):
@@ -51,11 +56,12 @@ def _first_frames(clips: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
 def _recognized(model: Model, graph: Graph, clips: list[np.ndarray]) -> Alignment:
     options = replace(model.decoder_options, max_active=MAX_ACTIVE)
     rough = replace(model, decoder_options=options, tree_statistics=None)
-    search = partial(best_path, rough, graph, beams=[options.beam], traces_states=True)
+    beams = (options.beam, RETRY_BEAMS * options.beam)  # a far voice loses the most paths
+    search = partial(best_path, rough, graph, beams=beams, traces_states=True)
     paths = [*each(search, clips, label="Listening")]
     frames = sum(np.count_nonzero(model.speech_only(path.states) >= 0) for path in paths if path)
     if (seconds := frames * model.frame_seconds) < MIN_SECONDS:
-        raise BrogueError(
+        raise TooLittleSpeechError(
             f"the recordings hold {seconds:.1f} s of recognized speech: "
             f"give at least {MIN_SECONDS} s, and a grammar that covers it"
         )

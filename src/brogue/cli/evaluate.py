@@ -45,6 +45,9 @@ def evaluate(
     known_length: Annotated[
         bool, typer.Option("--known-length", help="Tell the grammar the length of each value.")
     ] = False,
+    enroll: Annotated[
+        bool, typer.Option("--enroll", help="First fit a Gaussian model to each speaker's clips.")
+    ] = False,
     as_json: options.AsJson = False,
     report: options.Report = None,
     trn: Annotated[
@@ -82,6 +85,10 @@ def evaluate(
         log.warning("%s is not used for the %d rows that name their own grammar", option, own)
     complain(*problems)
     with cluster(scheduler):
+        if enroll:
+            from brogue.evaluation.enrolling import with_enrolment
+
+            recognizer_for = with_enrolment(recognizer_for, utterances)
         tested = trials.evaluate(utterances, recognizer_for)
     complain(*tested.problems)
     if not tested.trials:
@@ -106,7 +113,7 @@ def evaluate(
         heard_with = ["each row's own"] * bool(own) + heard_with * (own < len(utterances))
         facts = {
             "test": some(manifests, 20),
-            "model": model,
+            "model": model + ", enrolled for each speaker" * enroll,
             "grammar": some(heard_with) + ", told each length" * known_length,
             "threshold": f"{threshold:g}",
         }
