@@ -92,7 +92,9 @@ class Condition:
     @cached_property
     def _adapter(self) -> Adapter:
         corpus = prepare(self.speech, self.native.front_end, self.workspace)
-        return Adapter(self.native, corpus, len({one.speaker for one in self.speech}))
+        adapter = Adapter(self.native, corpus, len({one.speaker for one in self.speech}))
+        adapter.is_sparse = False  # or the tree would stay for readers of one paragraph
+        return adapter
 
     @cached_property
     def _validator(self) -> Validator:
