@@ -2,13 +2,16 @@
 
 import zlib
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import batched
 from pathlib import Path
+from random import Random
 
 import numpy as np
 import soundfile
+from numpy.lib.stride_tricks import sliding_window_view
 
 from brogue.corpus import Utterance
 from brogue.train.augment import RATE, Clips, Telephone, string_together, trim
@@ -17,10 +20,15 @@ from brogue.train.workspace import Workspace
 from brogue.util.files import replacing
 from brogue.util.parallel import each
 
-LONGEST_STRING = 8
+LONGEST_STRING = 12
 CROP_DB = (12, 35)  # below the peak
 GATE_DB = (5, 28)  # by which a gate lowers what it takes for noise
 GATE_OPENS = 0.03  # at this share of the peak power of the voice
+STRETCHES = (1.0, 1.6)
+DRIFT_HOP = 1600  # samples between independent colourings
+DRIFT_DB = (2.0, 1.8, 1.8, 1.8, 1.8, 1.8)  # of the level, and of ever finer ripples over mel
+
+Parts = tuple[Utterance, ...]
 
 
 @dataclass(frozen=True)
@@ -35,7 +43,43 @@ class Line(Telephone):
             samples = gate(samples, rng.uniform(*GATE_DB))
         if self.is_cropped:
             samples = trim(samples, rng.uniform(*CROP_DB))
-        return super().__call__(samples, noises, rng)
+        return super().__call__(drift(samples, rng), noises, rng)
+
+
+@dataclass(frozen=True)
+class SlowLine(Line):
+    """For synthetic voices, whose digits are a third shorter than a caller's."""
+
+    def __call__(self, samples: np.ndarray, noises: Clips, rng: np.random.Generator) -> np.ndarray:
+        return super().__call__(stretch(samples, rng.uniform(*STRETCHES)), noises, rng)
+
+
+def stretch(samples: np.ndarray, factor: float) -> np.ndarray:
+    """Lengthen without changing pitch or formants, by a phase vocoder."""
+    size, hop = 256, 64
+    window = np.hanning(size + 1)[:-1].astype(np.float32)
+    frames = sliding_window_view(np.pad(samples, size), size)
+    starts = np.arange(0, len(frames) - hop, hop / factor).astype(int)
+    now, later = (np.fft.rfft(frames[at] * window, norm="ortho") for at in (starts, starts + hop))
+    # Each frame turns by as much as the original does in one hop.
+    phases = np.angle(later[0]) + np.cumsum(np.angle(later * now.conj()), axis=0)
+    spectra = np.abs(later) * (np.cos(phases) + 1j * np.sin(phases))
+    quarters = (np.fft.irfft(spectra, norm="ortho") * window).reshape(len(starts), -1, hop)
+    added = sum(np.roll(quarters[:, late], late, axis=0) for late in range(size // hop))
+    return added.ravel().astype(np.float32)
+
+
+def drift(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Vary level and timbre from word to word, which no mean subtraction can undo."""
+    count = len(samples) // DRIFT_HOP + 2
+    hops = np.pad(samples, (DRIFT_HOP, count * DRIFT_HOP - len(samples))).reshape(-1, DRIFT_HOP)
+    window = np.hanning(2 * DRIFT_HOP + 1)[:-1].astype(np.float32)
+    spectra = np.fft.rfft(np.hstack([hops[:-1], hops[1:]]) * window, norm="ortho")
+    mels = np.log1p(np.linspace(0, RATE / 2, DRIFT_HOP + 1) / 700)
+    ripples = np.cos(np.pi * np.outer(range(len(DRIFT_DB)), mels / mels[-1]))
+    decibels = (rng.normal(0, DRIFT_DB, (count, len(DRIFT_DB))) @ ripples).astype(np.float32)
+    frames = np.fft.irfft(spectra * 10 ** (decibels / 20), norm="ortho")
+    return (frames[:-1, DRIFT_HOP:] + frames[1:, :DRIFT_HOP]).ravel()[: len(samples)]
 
 
 def gate(samples: np.ndarray, depth_db: float) -> np.ndarray:
@@ -52,7 +96,7 @@ def gate(samples: np.ndarray, depth_db: float) -> np.ndarray:
 class Script:
     """What one call is made from: one recording, or single words to join."""
 
-    parts: tuple[Utterance, ...]
+    parts: Parts
     take: int
     line: Line
 
@@ -61,23 +105,37 @@ class Script:
         return zlib.crc32(ascii(([part.id for part in self.parts], self.take, self.line)).encode())
 
 
-def retakes(utterances: Sequence[Utterance], takes: int, line: Line) -> list[Script]:
-    return [Script((utterance,), take, line) for take in range(takes) for utterance in utterances]
+def retakes(utterances: Sequence[Utterance], words: int, lines: Sequence[Line]) -> list[Script]:
+    """The utterances, over and over until they hold that many words. A noise counts as one."""
+    return _scripts(lambda _: [(one,) for one in utterances], words, lines)
 
 
-def joined(singles: Sequence[Utterance], takes: int, line: Line) -> list[Script]:
-    """Each speaker's single words, shuffled into strings."""
+def joined(singles: Sequence[Utterance], words: int, lines: Sequence[Line]) -> list[Script]:
+    """Each speaker's single words, shuffled into strings that hold that many in all."""
     by_speaker = defaultdict(list)
     for utterance in singles:
         by_speaker[utterance.speaker].append(utterance)
-    rng, scripts = np.random.default_rng(0), []
-    for take in range(takes):
-        for words in by_speaker.values():
-            order = rng.permutation(len(words)).tolist()
-            while order:
-                length = rng.integers(1, LONGEST_STRING + 1)
-                scripts.append(Script(tuple(words[index] for index in order[:length]), take, line))
-                order = order[length:]
+
+    def strings(rng: Random) -> list[Parts]:
+        own = (rng.sample(said, len(said)) for said in by_speaker.values())
+        return [
+            string
+            for said in own
+            for string in batched(said, rng.randint(2, LONGEST_STRING), strict=False)
+        ]
+
+    return _scripts(strings, words, lines)
+
+
+def _scripts(
+    draw: Callable[[Random], list[Parts]], words: int, lines: Sequence[Line]
+) -> list[Script]:
+    rng, scripts = Random(words), []
+    while words > 0 and (drawn := draw(rng)):
+        for parts in rng.sample(drawn, len(drawn)):
+            if words > 0:
+                scripts.append(Script(parts, rng.getrandbits(32), rng.choice(lines)))
+                words -= sum(len(part.words) or 1 for part in parts)
     return scripts
 
 

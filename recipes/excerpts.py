@@ -1,4 +1,4 @@
-"""Cut recordings between their words, with nothing but the recordings themselves to learn from."""
+"""Cut recordings between their words."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -6,11 +6,8 @@ from itertools import groupby, pairwise
 
 from brogue.align import Aligned, align_corpus
 from brogue.corpus import Utterance
-from brogue.train.digits import Settings, train_digits
-from brogue.train.workspace import Workspace
-
-# It gives nothing but the times to cut at, so a small model will do.
-ALIGNER = Settings(body_gaussians=4, edge_gaussians=4, context_examples=None, epochs=0)
+from brogue.model import Model
+from brogue.train.workspace import Workspace, identity
 
 
 @dataclass(frozen=True)
@@ -37,14 +34,18 @@ class Timed:
         return [self.excerpt(first, first + 1) for first in range(len(self.utterance.words))]
 
 
-def timed(utterances: Sequence[Utterance], workspace: Workspace) -> list[Timed]:
-    """Train a model on the utterances and align them. Any that cannot be aligned is left out."""
-    aligner = train_digits(utterances, workspace, settings=ALIGNER)
-    outcomes = align_corpus(aligner, utterances, force=True)
-    return [_timed(outcome) for outcome in outcomes if isinstance(outcome, Aligned)]
+def timed(aligner: Model, utterances: Sequence[Utterance], workspace: Workspace) -> list[Timed]:
+    """Any utterance that cannot be aligned is left out."""
+
+    def align() -> list[list[float]]:
+        outcomes = align_corpus(aligner, utterances, force=True)
+        return [_cuts(one) if isinstance(one, Aligned) else [] for one in outcomes]
+
+    cuts = workspace.inside(identity(utterances), aligner).step("cuts", align)
+    return [Timed(*pair) for pair in zip(utterances, cuts, strict=True) if pair[1]]
 
 
-def _timed(aligned: Aligned) -> Timed:
+def _cuts(aligned: Aligned) -> list[float]:
     whole = aligned.utterance
     gaps = [(before.end + after.start) / 2 for before, after in pairwise(aligned.words)]
-    return Timed(whole, [whole.start, *gaps, whole.start + whole.duration])
+    return [whole.start, *gaps, whole.start + whole.duration]

@@ -6,96 +6,120 @@ SYNTHETIC is the folder that `recipes.synthesize` filled. Run the command again 
 """
 
 import argparse
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from brogue.cli.output import log_progress
 from brogue.corpus import Utterance
 from brogue.lexicon.numbers import STRING_WORDS
-from brogue.model import Model
+from brogue.model import Model, load_model
+from brogue.search import DecoderOptions
 from brogue.train.digits import Settings, train_digits
 from brogue.train.digits.background import with_background
 from brogue.train.digits.speech import fit_mixture
-from brogue.train.digits.trainer import without_rare_words
 from brogue.train.estimate.shard import prepare
 from brogue.train.recordings import Recordings
 from brogue.train.workspace import Workspace, workspace_for
 from recipes.calibration import calibrated_on_calls
-from recipes.calls import Line, Script, joined, place_calls, retakes
+from recipes.calls import Line, Script, SlowLine, joined, place_calls, retakes
 from recipes.corpora import Corpora, is_digits, lone_digits, read_corpora
 from recipes.excerpts import Timed, timed
 
 Clips = dict[str, list[Utterance]]
 
-LINE = Line(signal_to_noise_db=(10, 40))
-QUIET_LINE = Line(noisy_share=0, reverberant_share=0, child_share=0, gsm_share=0, gated_share=0)
-CROPPED_LINE = replace(QUIET_LINE, is_cropped=True, gated_share=0.5)
-OTHER_SPEECH = {"librispeech": 30, "speechocean": 12, "speech-commands": 2}  # one clip in so many
+NOISY = Line(signal_to_noise_db=(10, 40))
+CLEAR = Line(signal_to_noise_db=(25, 45), noisy_share=0.5, reverberant_share=0.05, lossy_share=0)
+QUIET = Line(noisy_share=0, reverberant_share=0, child_share=0, gsm_share=0, gated_share=0)
+LINES = (NOISY, CLEAR)
+SLOW = tuple(SlowLine(**asdict(line)) for line in LINES)
+CROPPED = (replace(QUIET, is_cropped=True, gated_share=0.5),)
+OTHER_SPEECH = {"crowd": 3000, "speechocean": 1000, "speech-commands": 3000}  # words of each
 BACKGROUND_GAUSSIANS = 512
-WORD_COST = 2.0  # evens out insertions and deletions on real calls
-SHORTEST_SINGLE = 0.25  # seconds
-COMMAND_TAKES = 200  # of each digit in Speech Commands, which has 40 times as many of some
-# A recording comes several times, so it takes more examples to show that a context is common.
+SHORTEST_SINGLE = 0.22  # seconds
+COMMAND_TAKES = 500  # of each digit in Speech Commands, which has 40 times as many of some
+WORD_COST = 4.0  # evens out insertions and deletions on real calls
 SETTINGS = Settings(
-    body_gaussians=12,
-    edge_gaussians=8,
-    frames_per_gaussian=100,
-    context_examples=110,
+    body_gaussians=24,
+    edge_gaussians=24,
+    frames_per_gaussian=60,
+    context_examples=None,
+    epochs=3,
+    held_out=0.1,
+    # A third of these calls are misheard, so only the close ones should count.
+    sigmoid_slope=0.8,
+    step=4.0,
     perceptual=True,
+    verifies=False,  # a call that fits badly has been damaged on purpose
+    stride=2,
+    states=(2, 4, 2),
+    decoder_options=DecoderOptions(0.1, duration_scale=0.18, word_cost=WORD_COST, beam=18.0),
 )
 
 
 def digit_scripts(train: Clips, workspace: Workspace) -> list[Script]:
-    """Real voices teach far more than synthetic ones, so each is heard over more lines."""
-    an4 = [one for one in train["an4"] if STRING_WORDS.intersection(one.words)]
-    real = timed(without_rare_words([*an4, *filter(is_digits, train["speechocean"])]), workspace)
-    runs = [run for one in real for run in one.runs(STRING_WORDS.__contains__)]
-    synthetic = list(filter(is_digits, train["synthetic"]))
-    british = [one for one in synthetic if {"nought", "double", "triple"}.intersection(one.words)]
+    """Each source has a number of words, so that no accent takes the Gaussians of the others."""
+
+    def cut(name: str) -> list[Timed]:
+        clips = [one for one in train[name] if sum(w in STRING_WORDS for w in one.words) > 1]
+        return timed(load_model("default"), clips, workspace)
+
+    american, mandarin, synthetic = map(cut, ("an4", "speechocean", "synthetic"))
+    indian = [one for one in synthetic if one.utterance.accent == "indian"]
+    strings = _runs(synthetic)
+    british = [one for one in strings if {"nought", "double", "triple"}.intersection(one.words)]
     # The British and Australian "oh" is close to "eight", and no real speaker here has it.
-    fronted = [one for one in synthetic if "oh" in one.words and one.accent in ("uk", "au")]
+    fronted = [one for one in strings if "oh" in one.words and one.accent in ("uk", "au")]
+    commands = list(filter(is_digits, train["speech-commands"]))
     return [
-        *retakes([run for run in runs if len(run.words) > 1], 5, LINE),
-        *joined(_singles(real), 2, LINE),
-        *retakes(_singles(real) + train["audiomnist"][::2], 1, CROPPED_LINE),
-        *joined(train["audiomnist"], 1, LINE),
-        *_evened(list(filter(is_digits, train["speech-commands"]))),
-        *retakes(synthetic, 1, LINE),
-        *retakes(synthetic, 1, QUIET_LINE),
-        *retakes(british, 1, replace(QUIET_LINE, filtered_share=0)),
-        *retakes(fronted, 6, replace(QUIET_LINE, filtered_share=0.5)),
+        *retakes(_runs(american), 2500, LINES),
+        *retakes(_runs(mandarin), 3000, LINES),
+        *joined(_singles(american), 1500, LINES),
+        *joined(_singles(mandarin), 1200, LINES),
+        *joined(train["audiomnist"], 1500, LINES),
+        *retakes(_singles(american + mandarin) + train["audiomnist"], 4000, CROPPED),
+        *_evened(commands),
+        *retakes(strings, 7000, (*SLOW, CLEAR, QUIET)),
+        *retakes(_runs(indian), 6000, (*SLOW, *SLOW, CLEAR)),
+        *retakes(british, 3000, (CLEAR, QUIET)),
+        *retakes(fronted, 1500, (QUIET,)),
         # Callers pause between digits, and Kokoro does not.
-        *joined(_singles(timed(synthetic[::2], workspace)), 1, LINE),
-        *retakes(train["noise"][::2], 1, LINE),
+        *joined(_singles(synthetic), 2500, SLOW),
+        *joined(_singles(indian), 2500, SLOW),
+        *retakes(train["noise"], 150, (NOISY,)),
     ]
 
 
-def _singles(strings: list[Timed]) -> list[Utterance]:
-    return lone_digits((word for string in strings for word in string.singles()), SHORTEST_SINGLE)
+def _runs(clips: list[Timed]) -> list[Utterance]:
+    runs = (run for clip in clips for run in clip.runs(STRING_WORDS.__contains__))
+    return [run for run in runs if len(run.words) > 1]
+
+
+def _singles(clips: list[Timed]) -> list[Utterance]:
+    return lone_digits((word for clip in clips for word in clip.singles()), SHORTEST_SINGLE)
 
 
 def _evened(singles: list[Utterance]) -> list[Script]:
     """A word heard from far more microphones than the others would claim every odd sound."""
-    scripts = []
-    for word in sorted({single.words for single in singles}):
-        clips = [single for single in singles if single.words == word]
-        scripts += retakes(clips, COMMAND_TAKES // len(clips) + 1, LINE)[:COMMAND_TAKES]
-    return scripts
+    words = sorted({single.words for single in singles})
+    by_word = ([single for single in singles if single.words == word] for word in words)
+    return [script for clips in by_word for script in retakes(clips, COMMAND_TAKES, LINES)]
 
 
 def other_scripts(train: Clips) -> list[Script]:
-    clips = [clip for name, step in OTHER_SPEECH.items() for clip in train[name][::step]]
-    return retakes([clip for clip in clips if not is_digits(clip)], 1, LINE)
+    return [
+        script
+        for name, words in OTHER_SPEECH.items()
+        for script in retakes([one for one in train[name] if not is_digits(one)], words, LINES)
+    ]
 
 
 def train_gmm(corpora: Corpora, settings: Settings, workspace: Workspace) -> Model:
     noises = Recordings.of(corpora.train["noise"], workspace)
     calls = place_calls(digit_scripts(corpora.train, workspace), noises, workspace)
     model = train_digits(calls, workspace, settings=settings)
-    model = replace(model, decoder_options=replace(model.decoder_options, word_cost=WORD_COST))
     others = place_calls(other_scripts(corpora.train), noises, workspace)
     speech = fit_mixture(prepare(others, model.front_end, workspace), BACKGROUND_GAUSSIANS)
-    return calibrated_on_calls(with_background(model, speech), corpora)
+    return with_background(model, speech)
 
 
 def main() -> None:
@@ -107,7 +131,8 @@ def main() -> None:
     log_progress()
     corpora = read_corpora(options.corpora, options.synthetic)
     with workspace_for(options.out) as workspace:
-        train_gmm(corpora, replace(SETTINGS, epochs=options.epochs), workspace).save(options.out)
+        model = train_gmm(corpora, replace(SETTINGS, epochs=options.epochs), workspace)
+        calibrated_on_calls(model, corpora).save(options.out)
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ import soundfile
 from brogue.corpus import Utterance, read_corpus
 from brogue.studies.accents.ablations import CONTEXTS, MCE, QUICK
 from brogue.studies.accents.comparison import Comparison, compare
-from brogue.train.digits import Settings
+from brogue.train.digits import Settings, train_digits
 from brogue.train.workspace import Workspace, workspace_for
 from brogue.util.files import replacing
 from brogue.util.parallel import each
@@ -36,6 +36,8 @@ TESTED_FOLDS = ("0", "1")
 # A speaker says most words once, which is too little for more than four Gaussians an accent.
 # Ten models are trained, and two epochs for each keep the study short.
 SETTINGS = Settings(body_gaussians=4, edge_gaussians=8, epochs=2)
+# It gives nothing but the times to cut at, so a small model will do.
+ALIGNER = Settings(body_gaussians=4, edge_gaussians=4, context_examples=None, epochs=0)
 
 
 def cut(folder: Path, is_shuffled: bool, reading: Timed) -> list[Utterance]:
@@ -89,7 +91,8 @@ def compare_folds(
 def main() -> None:
     corpora, out = study.arguments(__doc__)
     with workspace_for(out / "study") as workspace:
-        readings = timed(read_corpus(corpora / "accent-archive" / "us-uk-au.jsonl"), workspace)
+        whole = read_corpus(corpora / "accent-archive" / "us-uk-au.jsonl")
+        readings = timed(train_digits(whole, workspace, settings=ALIGNER), whole, workspace)
         strings = strings_of(readings, workspace.folder / "strings", is_shuffled=False)
         compared = compare_folds(strings, strings, workspace, without=(*QUICK, CONTEXTS))
         study.publish(compared, "accent-archive", out)
