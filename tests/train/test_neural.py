@@ -28,11 +28,12 @@ from brogue.train.neural import fit, trainer  # noqa: E402
 from brogue.train.neural.batch import STRIDE, Batch  # noqa: E402
 from brogue.train.neural.encoder import Encoder  # noqa: E402
 from brogue.train.neural.examples import Example, Source, padded  # noqa: E402
-from brogue.train.neural.export import export, export_live, restore, with_vectors  # noqa: E402
+from brogue.train.neural.export import export, export_live, restore, restore_live, with_vectors  # noqa: E402
 from brogue.train.neural.learners import EncoderLearner  # noqa: E402
 from brogue.train.neural.live import CHUNK, DELAY, LiveNetwork  # noqa: E402
 from brogue.train.neural.losses import PhoneLoss, divergence  # noqa: E402
 from brogue.train.neural.pruning import prune  # noqa: E402
+from brogue.train.neural.topology import BLANK_PENALTY  # noqa: E402
 
 WIDTH, DEPTH, OUTPUTS = 64, 3, 10
 COLUMNS = [OUTPUTS - 1, *range(OUTPUTS)]  # silence is the blank
@@ -176,6 +177,14 @@ def test_a_pruned_encoder_loses_its_dead_units_and_comes_back_from_its_graph(whi
     again = restore(export(encoder, COLUMNS))
     assert len(again.layers[1].expand.bias) == 128
     assert (again(batch).scores - before).abs().mean() < 0.03
+
+
+def test_the_bundled_live_network_comes_back_from_its_graph():
+    bundled = load_model("default").scorer.live
+    blank, heard = bundled.state_count - 3, features(200)
+    columns = [blank, *range(blank), blank, blank]
+    again = export_live(restore_live(bundled), columns, BLANK_PENALTY)
+    assert np.allclose(scores(again, heard, live=True), scores(bundled, heard, live=True), atol=0.2)
 
 
 @either_way

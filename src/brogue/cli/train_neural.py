@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from brogue.acoustic.features.logmel import RATE
+from brogue.acoustic.network import Network
 from brogue.cli import options
 from brogue.cli.inputs import files_read
 from brogue.errors import BrogueError, needs_extra
@@ -43,11 +44,14 @@ def train_neural(
         from brogue.train.neural.examples import Source
         from brogue.train.neural.fit import Schedule
     words = read_lexicon(lexicon) if lexicon else Lexicon(english=True)
+    live = None
     with cluster(scheduler), workspace_for(out) as workspace:
         if lexicon is None:  # there is a model of English to check the transcripts with
             words.require(sorted(vocabulary_of(corpus)))
-            corpus = fitting(load_model("default"), corpus, workspace)
+            english = load_model("default")
+            assert isinstance(english.scorer, Network)
+            corpus, live = fitting(english, corpus, workspace), english.scorer.live
         utterances, check = hold_out(corpus, CHECK_SHARE)
-        settings = trainer.Settings(whisper, Schedule(steps) if steps else None)
+        settings = trainer.Settings(whisper, Schedule(steps) if steps else None, live=live)
         model = trainer.train_neural([Source(utterances, 1)], words, workspace, settings)
         calibrated(model, check or utterances).save(out)

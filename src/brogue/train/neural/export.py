@@ -87,8 +87,9 @@ def restore_live(network: Network) -> LiveNetwork:
     """Likewise, the live network."""
     stored = _weights(onnx.load_from_string(network.onnx.tobytes()).graph)
     live = LiveNetwork(len(stored["output.bias"]))
+    taps = (weight[:, 0] for weight in stored.values() if weight.ndim == 3)  # they have no names
     for name, weight in live.named_parameters():
-        weight.data.copy_(stored[name][:, 0] if name.endswith("taps") else stored[name].t())
+        weight.data.copy_(next(taps) if name.endswith("taps") else stored[name].t())
     return live
 
 
@@ -135,7 +136,7 @@ class _Graph:
         return known
 
     def taps(self, name: str) -> str:
-        return self._constant(self._weights[f"{name}.taps"][:, None], f"{name}.taps")
+        return self._constant(self._weights[f"{name}.taps"][:, None])
 
     def norm(self, hidden: str, name: str) -> str:
         gain, bias = self._weight(f"{name}.weight"), self._weight(f"{name}.bias")

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from brogue.train.neural.batch import Batch
 from brogue.train.neural.encoder import Encoder, Layer
 
-KEPT_VARIANCE = 0.98  # of each layer's output
+KEPT_VARIANCE = 0.99  # of each layer's output
 UNITS_IN_BLOCK = 64  # matrix products are fastest on whole blocks
 
 

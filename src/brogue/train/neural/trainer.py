@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import torch
 
+from brogue.acoustic.network import Network
 from brogue.corpus import Utterance, vocabulary_of
 from brogue.errors import BrogueError, some
 from brogue.lexicon import Lexicon
@@ -15,6 +16,7 @@ from brogue.train.checks import check_has_words
 from brogue.train.neural.batch import Batch
 from brogue.train.neural.encoder import Encoder
 from brogue.train.neural.examples import Examples, Source
+from brogue.train.neural.export import restore_live
 from brogue.train.neural.fit import DEVICE, Schedule, fit
 from brogue.train.neural.learners import EncoderLearner, LiveLearner
 from brogue.train.neural.live import LiveNetwork
@@ -43,6 +45,7 @@ class Settings:
     fine_share: float = 0.2  # of the layers, which run at twice the frame rate of the rest
     teacher: Teacher | None = None
     line: Telephone = field(default_factory=Telephone)
+    live: Network | None = field(default=None, repr=False)  # to start from, with the same phones
 
 
 def train_neural(
@@ -57,11 +60,12 @@ def train_neural(
     steps = max(300, round(EPOCHS * seconds / Schedule.batch_seconds))
     schedule = settings.schedule or Schedule(steps)
     shares = [source.share for source in sources]
-    run = workspace.inside(identity(utterances), shares, lexicon, repr(settings))
+    run = workspace.inside(identity(utterances), shares, lexicon, repr(settings), settings.live)
     torch.manual_seed(schedule.seed)
     outputs = len(lexicon.phones) + 1
     encoder = Encoder.from_whisper(settings.whisper, outputs, settings.fine_share)
-    live, examples = LiveNetwork(outputs), Examples(sources, settings.line, workspace)
+    live = restore_live(settings.live) if settings.live else LiveNetwork(outputs)
+    examples = Examples(sources, settings.line, workspace)
     sample = examples.batch(PRUNING_SECONDS, np.random.default_rng(schedule.seed))
     prune(encoder, Batch.of([example.features for example in sample]))
     teacher = _fine_tuned(settings.teacher, examples, known, run) if settings.teacher else None
