@@ -41,7 +41,7 @@ def test_auto_reports_its_choice_and_leaves_its_inputs(run, tone_model, accented
     contents = [path.read_bytes() for path in inputs]
     model, printed = run(read_rows(accented))
     table = dict(re.findall(r"^ +(\S.*?) +([\d.]+) +[\d.]+ *$", printed, re.MULTILINE))
-    assert {"before", "MLLR", "MLLR then MAP", "PDTS then MAP"} < set(table)
+    assert {"before", "MLLR", "MLLR then MAP", "PDTS"} < set(table)
     assert f"from {table['before']}% to {min(table.values(), key=float)}%" in printed
     assert (
         word_error(model, other_accented) < word_error(load_model(tone_model), other_accented) / 2

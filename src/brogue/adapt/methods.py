@@ -122,6 +122,6 @@ _MAP: Candidates = {
     "MAP, tau 5": partial(Adapter.map, tau=5),
     "MLLR then MAP": Adapter.mllr_map,
 }
-_PDTS: Candidates = {"PDTS then MAP": Adapter.pdts}
+_PDTS: Candidates = {"PDTS": Adapter.pdts}
 # Those that change least come first, and win ties.
 METHODS = {"auto": {**_MAP, **_MLLR, **_PDTS}, "map": _MAP, "pdts": _PDTS, "mllr": _MLLR}
