@@ -26,7 +26,7 @@ def test_levels_are_variances_in_decibels():
 @pytest.mark.parametrize("name", ["default", "gmm"])
 def test_frames_far_quieter_than_the_caller_become_silence(name):
     model, levels = recognizer(name).model, frame_levels(TWO_VOICES, RATE)
-    scale, stride = model.decoder_options.acoustic_scale, model.scorer.stride
+    scale, stride = model.decoder_options.acoustic_scale, model.stride
     scores = np.concatenate([*model.scorer.start()(model.front_end(TWO_VOICES), last=True)])
     talker = MainTalker(model)
     talker.listen(levels)

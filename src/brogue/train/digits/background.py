@@ -10,7 +10,7 @@ from brogue.model import Model
 
 BACKGROUND = "<speech>"
 # A word's state spends all its weight on one sound. This one must compete on about this many.
-SOUNDS = 40
+SOUNDS = 320
 
 
 def with_background(model: Model, speech: Mixtures) -> Model:
