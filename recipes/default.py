@@ -1,10 +1,10 @@
-"""Train the bundled neural model.
+"""Train a default model, by distillation from a large Whisper.
 
     python -m recipes.default CORPORA SYNTHETIC WORK OUT.brogue
 
 SYNTHETIC is the folder that `recipes.synthesize` filled. Run the command again to resume. WORK
 keeps the trained network, so a later run only fits the confidence again. Training needs a GPU to
-end in hours, not weeks.
+end in minutes, not days.
 """
 
 import argparse
@@ -32,9 +32,9 @@ from recipes.prompts import COMMANDS
 from recipes.stops import VOICED, VOICELESS, unaspirated
 
 SETTINGS = Settings(
-    schedule=Schedule(3000, rate=3e-4, output_rate=1e-3, batch_seconds=320, seed=1),
+    schedule=Schedule(8000, rate=3e-4, output_rate=1e-3, batch_seconds=320, seed=1),
     fine_share=0,
-    teacher=Teacher("openai/whisper-large-v3-turbo", Schedule(750, 3.5e-5, 1e-3, 200)),
+    teacher=Teacher("openai/whisper-large-v3-turbo", Schedule(1200, 2.5e-5, 1e-3, 200)),
     line=Telephone(signal_to_noise_db=(-1, 28), gsm_share=0.18),
 )
 STRINGS_TO_CUT = 1500  # of the synthetic ones

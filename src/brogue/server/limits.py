@@ -15,7 +15,7 @@ MAX_ITEMS = 100  # keys, parameters or names in one message
 MAX_PLAYED_SECONDS = 300  # ahead of the caller's audio
 # In a row, with under a step of audio between them all. Each would delay every other call a little.
 MAX_EMPTY_MESSAGES = 1000
-CALLS_PER_CORE = 80  # each takes about 1% of it, and results need the slack
+CALLS_PER_CORE = 60  # each takes up to 1.5% of it, and results need the slack
 
 
 @dataclass(frozen=True)
