@@ -22,6 +22,8 @@ log = logging.getLogger(__name__)
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 ON_GPU = DEVICE.type == "cuda"
+# Without hardware for it, bfloat16 is far slower than single precision.
+HAS_BFLOAT16 = ON_GPU or torch.cpu._is_avx512_bf16_supported()
 CHECKPOINT_STEPS = 2000 if ON_GPU else 100
 
 
@@ -84,10 +86,8 @@ def _step(
     """Return the first learner's cost for each second of audio."""
     batch = Batch.of([clip.features for clip in clips], DEVICE)
     phone_loss, taught, costs = PhoneLoss(clips, batch, targets), None, []
-    # Without hardware for it, bfloat16 is slower than single precision.
-    has_bfloat16 = ON_GPU or torch.cpu._is_avx512_bf16_supported()
     for learner in learners:
-        with torch.autocast(DEVICE.type, torch.bfloat16, enabled=has_bfloat16):
+        with torch.autocast(DEVICE.type, torch.bfloat16, enabled=HAS_BFLOAT16):
             cost, taught = learner.cost(batch, phone_loss, taught)
         costs.append(cost / schedule.batch_seconds)
         learner.descend(costs[-1], schedule.share_of_rate(step))

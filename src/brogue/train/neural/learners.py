@@ -14,7 +14,6 @@ from brogue.train.neural.live import DELAY, LiveNetwork
 
 HIDDEN_WEIGHT = 5.0  # gives about the gradient that the teacher's scores do
 TAUGHT_CTC_WEIGHT = 0.3  # beside a teacher, which cannot be learnt by heart as transcripts can
-LIVE_RATE = 2e-3
 MAX_GRADIENT = 5.0
 
 
@@ -79,15 +78,18 @@ class EncoderLearner(Learner):
 
 
 class LiveLearner(Learner):
-    """Muon, for the hidden matrices, trains a new network in far fewer steps than Adam."""
+    """Muon, for the hidden matrices, trains a new network in far fewer steps. It needs bfloat16."""
 
-    def __init__(self, live: LiveNetwork) -> None:
+    def __init__(self, live: LiveNetwork, rate: float, with_muon: bool) -> None:
+        if not with_muon:
+            super().__init__(live, [torch.optim.Adam(live.parameters(), rate, fused=True)])
+            return
         layers = (".expand.weight", ".contract.weight", "first.weight", "second.weight")
         named = dict(live.named_parameters())
         hidden = [weight for name, weight in named.items() if name.endswith(layers)]
         rest = [weight for name, weight in named.items() if not name.endswith(layers)]
-        muon = torch.optim.Muon(hidden, LIVE_RATE, 0.05, adjust_lr_fn="match_rms_adamw")
-        super().__init__(live, [muon, torch.optim.Adam(rest, LIVE_RATE, fused=True)])
+        muon = torch.optim.Muon(hidden, rate, 0.05, adjust_lr_fn="match_rms_adamw")
+        super().__init__(live, [muon, torch.optim.Adam(rest, rate, fused=True)])
 
     def cost(
         self, batch: Batch, phone_loss: losses.PhoneLoss, taught: Heard | None

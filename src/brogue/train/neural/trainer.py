@@ -17,7 +17,7 @@ from brogue.train.neural.batch import Batch
 from brogue.train.neural.encoder import Encoder
 from brogue.train.neural.examples import Examples, Source
 from brogue.train.neural.export import restore_live
-from brogue.train.neural.fit import DEVICE, Schedule, fit
+from brogue.train.neural.fit import DEVICE, HAS_BFLOAT16, Schedule, fit
 from brogue.train.neural.learners import EncoderLearner, LiveLearner
 from brogue.train.neural.live import LiveNetwork
 from brogue.train.neural.pruning import prune
@@ -28,6 +28,7 @@ LONGEST_SECONDS = 120  # attention over a training clip takes memory by the squa
 EPOCHS = 12
 PRUNING_SECONDS = 400
 TEACHER_FINE_SHARE = 0.5
+NEW_LIVE_RATE, TRAINED_LIVE_RATE = 2e-3, 2e-4
 
 
 @dataclass(frozen=True)
@@ -69,9 +70,10 @@ def train_neural(
     sample = examples.batch(PRUNING_SECONDS, np.random.default_rng(schedule.seed))
     prune(encoder, Batch.of([example.features for example in sample]))
     teacher = _fine_tuned(settings.teacher, examples, known, run) if settings.teacher else None
+    live_rate = TRAINED_LIVE_RATE if settings.live else NEW_LIVE_RATE
     learners = [
         EncoderLearner(encoder.to(DEVICE), schedule.rate, schedule.output_rate, teacher),
-        LiveLearner(live.to(DEVICE)),
+        LiveLearner(live.to(DEVICE), live_rate, with_muon=HAS_BFLOAT16 and not settings.live),
     ]
     fit(learners, examples, known, schedule, run.folder / "checkpoint")
     origin = f"{seconds / 3600:.1f} hours, {schedule.steps} steps, from {settings.whisper}"
