@@ -33,8 +33,10 @@ from recipes.stops import VOICED, VOICELESS, unaspirated
 
 SETTINGS = Settings(
     schedule=Schedule(8000, rate=3e-4, output_rate=1e-3, batch_seconds=320, seed=1),
-    fine_share=0,
-    teacher=Teacher("openai/whisper-large-v3-turbo", Schedule(1200, 2.5e-5, 1e-3, 200)),
+    fine_layers=0,
+    teacher=Teacher(
+        "openai/whisper-large-v3-turbo", Schedule(1200, 2.5e-5, 1e-3, 200), fine_layers=16
+    ),
     line=Telephone(signal_to_noise_db=(-1, 28), gsm_share=0.18),
 )
 STRINGS_TO_CUT = 1500  # of the synthetic ones

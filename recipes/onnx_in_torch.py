@@ -24,7 +24,6 @@ class Session:
 
     def __init__(self, path: str, device: str) -> None:
         graph = onnx.load(path).graph
-        torch.set_float32_matmul_precision("high")
         self._device = device
         self._constants = {one.name: self._placed(_tensor(one)) for one in graph.initializer}
         self._steps = [(self._function(node), [*node.input], node.output[0]) for node in graph.node]

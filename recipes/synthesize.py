@@ -129,6 +129,7 @@ def main() -> None:
     parser.add_argument("--part", choices=["train", "check"], default="train")
     options = parser.parse_args()
     (options.out / "audio").mkdir(parents=True, exist_ok=True)
+    torch.set_float32_matmul_precision("high")
     prefer_processes()
     names = [f"{options.part}-{number:05}" for number in range(options.clips)]
     with (options.out / f"{options.part}.jsonl").open("w", buffering=1) as manifest:

@@ -68,7 +68,7 @@ def whisper(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def encoder(whisper):
-    return Encoder.from_whisper(whisper, OUTPUTS, 0.4).requires_grad_(False)
+    return Encoder.from_whisper(whisper, OUTPUTS, 1).requires_grad_(False)
 
 
 @pytest.fixture(scope="module")
@@ -169,7 +169,7 @@ def test_live_speech_counts_once_the_encoder_hears_a_phone(network, monkeypatch,
 
 
 def test_a_pruned_encoder_loses_its_dead_units_and_comes_back_from_its_graph(whisper):
-    encoder = Encoder.from_whisper(whisper, OUTPUTS, 0.4).requires_grad_(False)
+    encoder = Encoder.from_whisper(whisper, OUTPUTS, 1).requires_grad_(False)
     encoder.layers[1].expand.bias[100:] = -50
     batch = Batch.of([padded(features(400))])
     before, _ = encoder(batch)
@@ -213,7 +213,7 @@ def test_a_stopped_run_ends_with_the_same_model(manifest, whisper, tmp_path, mon
     def train(folder):
         clips = read_corpus(manifest)
         unheard = [replace(clip, words=(), is_transcribed=False) for clip in clips]
-        teacher = trainer.Teacher(whisper, fit.Schedule(4, batch_seconds=5))
+        teacher = trainer.Teacher(whisper, fit.Schedule(4, batch_seconds=5), 2)
         settings = trainer.Settings(whisper, fit.Schedule(4, batch_seconds=5), teacher=teacher)
         sources, workspace = [Source(clips, 1), Source(unheard, 1)], Workspace(tmp_path / folder)
         return trainer.train_neural(sources, Lexicon(english=True), workspace, settings)
@@ -257,7 +257,7 @@ def test_the_phone_loss_is_that_of_each_transcribed_clip_alone():
 
 
 def test_a_teacher_is_imitated_on_clips_without_a_transcript(whisper):
-    teacher, pupil = (Encoder.from_whisper(whisper, OUTPUTS, share) for share in (0.7, 0))
+    teacher, pupil = (Encoder.from_whisper(whisper, OUTPUTS, fine) for fine in (2, 0))
     examples = [Example(padded(features(200)), None)]
     batch, learner = Batch.of([examples[0].features]), EncoderLearner(pupil, 1e-3, 1e-2, teacher)
     before = divergence(pupil(batch).scores, teacher(batch).scores)

@@ -68,7 +68,7 @@ class Encoder(nn.Module):
         return torch.logspace(0, -4, self.first.out_features // 2, device=self.first.bias.device)
 
     @classmethod
-    def from_whisper(cls, source: str, outputs: int, fine_share: float) -> Self:
+    def from_whisper(cls, source: str, outputs: int, fine_layers: int) -> Self:
         """Take the encoder from a Hugging Face model, named or in a folder."""
         local = Path(source, "model.safetensors")
         try:
@@ -79,9 +79,9 @@ class Encoder(nn.Module):
             ) from error
         whisper = {name.removeprefix("model.encoder."): w for name, w in stored.items()}
         depth = sum(name.startswith("layers") and name.endswith("fc1.bias") for name in whisper)
-        if not depth or "conv1.weight" not in whisper:
-            raise BrogueError(f"{source} is not a Whisper model")
-        encoder = cls(len(whisper["conv1.bias"]), depth, outputs, int(fine_share * depth))
+        if depth <= fine_layers or "conv1.weight" not in whisper:
+            raise BrogueError(f"{source} is not a Whisper model of over {fine_layers} layers")
+        encoder = cls(len(whisper["conv1.bias"]), depth, outputs, fine_layers)
         encoder.load_state_dict(encoder.state_dict() | _renamed(whisper, depth))
         return encoder
 

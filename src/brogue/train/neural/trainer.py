@@ -27,7 +27,6 @@ from brogue.train.workspace import Workspace, identity
 LONGEST_SECONDS = 120  # attention over a training clip takes memory by the square of its length
 EPOCHS = 12
 PRUNING_SECONDS = 400
-TEACHER_FINE_SHARE = 0.5
 NEW_LIVE_RATE, TRAINED_LIVE_RATE = 2e-3, 2e-4
 
 
@@ -37,13 +36,14 @@ class Teacher:
 
     whisper: str
     schedule: Schedule
+    fine_layers: int
 
 
 @dataclass(frozen=True)
 class Settings:
     whisper: str = "openai/whisper-base"  # a Hugging Face name or a folder
     schedule: Schedule | None = None  # by default, EPOCHS passes over the data
-    fine_share: float = 0.2  # of the layers, which run at twice the frame rate of the rest
+    fine_layers: int = 1  # which run at twice the frame rate of the rest
     teacher: Teacher | None = None
     line: Telephone = field(default_factory=Telephone)
     live: Network | None = field(default=None, repr=False)  # to start from, with the same phones
@@ -64,7 +64,7 @@ def train_neural(
     run = workspace.inside(identity(utterances), shares, lexicon, repr(settings), settings.live)
     torch.manual_seed(schedule.seed)
     outputs = len(lexicon.phones) + 1
-    encoder = Encoder.from_whisper(settings.whisper, outputs, settings.fine_share)
+    encoder = Encoder.from_whisper(settings.whisper, outputs, settings.fine_layers)
     live = restore_live(settings.live) if settings.live else LiveNetwork(outputs)
     examples = Examples(sources, settings.line, workspace)
     sample = examples.batch(PRUNING_SECONDS, np.random.default_rng(schedule.seed))
@@ -87,7 +87,7 @@ def check_lengths(utterances: Sequence[Utterance]) -> None:
 
 def _fine_tuned(teacher: Teacher, examples: Examples, lexicon: Lexicon, run: Workspace) -> Encoder:
     outputs, schedule = len(lexicon.phones) + 1, teacher.schedule
-    encoder = Encoder.from_whisper(teacher.whisper, outputs, TEACHER_FINE_SHARE).to(DEVICE)
+    encoder = Encoder.from_whisper(teacher.whisper, outputs, teacher.fine_layers).to(DEVICE)
     learner = EncoderLearner(encoder, schedule.rate, schedule.output_rate)
     fit([learner], examples.transcribed(), lexicon, schedule, run.folder / "teacher-checkpoint")
     return encoder
