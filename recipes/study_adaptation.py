@@ -75,7 +75,7 @@ class Condition:
         return self._steps.step(f"{name}.brogue", lambda: make(self._adapter))
 
     def errors(self, name: str, make: Method) -> Rows:
-        return self._tested(name, lambda: make(self._adapter))
+        return self._tested(name, lambda: self.model(name, make))
 
     def _tested(self, name: str, model: Callable[[], Model]) -> Rows:
         def counts() -> np.ndarray:

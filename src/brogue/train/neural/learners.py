@@ -81,15 +81,13 @@ class LiveLearner(Learner):
     """Muon, for the hidden matrices, trains a new network in far fewer steps. It needs bfloat16."""
 
     def __init__(self, live: LiveNetwork, rate: float, with_muon: bool) -> None:
-        if not with_muon:
-            super().__init__(live, [torch.optim.Adam(live.parameters(), rate, fused=True)])
-            return
         layers = (".expand.weight", ".contract.weight", "first.weight", "second.weight")
-        named = dict(live.named_parameters())
-        hidden = [weight for name, weight in named.items() if name.endswith(layers)]
-        rest = [weight for name, weight in named.items() if not name.endswith(layers)]
-        muon = torch.optim.Muon(hidden, rate, 0.05, adjust_lr_fn="match_rms_adamw")
-        super().__init__(live, [muon, torch.optim.Adam(rest, rate, fused=True)])
+        rest = dict(live.named_parameters())
+        optimizers: list[torch.optim.Optimizer] = []
+        if with_muon:
+            hidden = [rest.pop(name) for name in list(rest) if name.endswith(layers)]
+            optimizers.append(torch.optim.Muon(hidden, rate, 0.05, adjust_lr_fn="match_rms_adamw"))
+        super().__init__(live, [*optimizers, torch.optim.Adam(rest.values(), rate, fused=True)])
 
     def cost(
         self, batch: Batch, phone_loss: losses.PhoneLoss, taught: Heard | None
